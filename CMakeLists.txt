@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.25)
+project(shmemtune VERSION 0.1.0 LANGUAGES CXX)
+
+option(SHMEMTUNE_TESTS "Build the tests" OFF)
+option(SHMEMTUNE_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${SHMEMTUNE_WARNINGS_AS_ERRORS})
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+# Aggregates leave out the members whose defaults serve. GCC 12 sees overlap in any
+# "literal" + std::string, which is its bug 105651.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+find_package(Boost 1.74 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(RE2 REQUIRED re2)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "src/cli/main\\.cpp$")
+add_library(shmemtune_core STATIC ${sources})
+target_include_directories(shmemtune_core PUBLIC src)
+# fmt's header-only engine is compiled once, in support/format.cpp.
+target_link_libraries(shmemtune_core
+    PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json
+    PRIVATE Boost::headers CLI11::CLI11 pugixml::static ${RE2_LDFLAGS})
+set_source_files_properties(src/cli/command_line.cpp
+    PROPERTIES COMPILE_DEFINITIONS SHMEMTUNE_VERSION="${PROJECT_VERSION}")
+
+# Only the product is static: the sanitizers refuse a static link.
+add_executable(shmemtune src/cli/main.cpp)
+target_link_libraries(shmemtune PRIVATE shmemtune_core)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    target_link_options(shmemtune PRIVATE -static)
+endif()
+
+if(SHMEMTUNE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
