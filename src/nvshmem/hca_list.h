@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/nic.h"
+
+namespace shmemtune {
+
+struct HcaEntry {
+    static constexpr int any_port = -1;
+
+    std::string name;
+    int port = any_port;
+    int count = 1;
+
+    [[nodiscard]] bool matches(const PortId& id) const {
+        return name == id.hca && (port == any_port || port == id.port);
+    }
+};
+
+/// Reads `[^]name[:port[:count]],...` as NVSHMEM does: nothing is trimmed or refused, and
+/// entries past the limit are dropped. The caller gives the `^` its meaning.
+std::vector<HcaEntry> parse_hca_list(std::string_view value, std::size_t limit);
+
+}  // namespace shmemtune
