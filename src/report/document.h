@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace shmemtune {
+
+/// Prose, list items and cells are plain text, in which `backquotes` mark a command or a name.
+struct Heading {
+    int level = 1;
+    std::string text;
+};
+struct Paragraph {
+    std::string text;
+};
+struct List {
+    std::vector<std::string> items;
+};
+struct Table {
+    std::vector<std::string> header;
+    std::vector<std::vector<std::string>> rows;
+};
+/// Never wrapped, so that it can be pasted.
+struct Code {
+    std::string language;
+    std::vector<std::string> lines;
+};
+
+using Block = std::variant<Heading, Paragraph, List, Table, Code>;
+
+/// A report, before a printer gives it a form. Empty blocks are left out.
+class Document {
+public:
+    void heading(int level, std::string text);
+    void paragraph(std::string text);
+    void list(std::vector<std::string> items);
+    void table(Table table);
+    void code(std::string language, std::vector<std::string> lines);
+
+    [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
+
+private:
+    std::vector<Block> blocks_;
+};
+
+struct Span {
+    std::string text;
+    bool is_code = false;
+};
+
+/// The text as one printable line, cut at its pairs of backquotes.
+std::vector<Span> spans_of(std::string_view text);
+
+}  // namespace shmemtune
