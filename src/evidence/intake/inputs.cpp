@@ -1,0 +1,66 @@
+#include "evidence/intake/inputs.h"
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "support/error.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace shmemtune {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::size_t most_files = 65536;
+
+std::vector<std::string> files_under(const std::string& folder) {
+    if (std::error_code error; fs::is_directory(folder + "/sys/class", error)) {
+        throw InputError(folder, 0, "is a sysfs tree; read it with --root");
+    }
+    std::vector<std::string> files;
+    std::error_code error;
+    for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+        const std::string name = entry->path().filename();
+        if (std::error_code ignored; name.starts_with('.') && name != ".nvshmem.conf") {
+            entry.disable_recursion_pending();
+        } else if (entry->is_regular_file(ignored)) {
+            files.push_back(entry->path());
+        }
+        if (files.size() > most_files) {
+            throw InputError(folder, 0,
+                             formatted("holds more than {} files, which is the limit", most_files));
+        }
+    }
+    if (error) throw InputError(folder, 0, "cannot be listed: " + error.message());
+    if (files.empty()) throw InputError(folder, 0, "holds no file");
+    std::ranges::sort(files, natural_less);
+    return files;
+}
+
+}  // namespace
+
+std::vector<Input> list_inputs(const std::vector<std::string>& paths) {
+    std::vector<Input> inputs;
+    for (const std::string& path : paths) {
+        if (std::error_code error; path == "-" || !fs::is_directory(path, error)) {
+            inputs.push_back({path});
+            continue;
+        }
+        for (std::string& file : files_under(path)) inputs.push_back({std::move(file), true});
+    }
+    return inputs;
+}
+
+void with_input(const Input& input, std::istream& standard_input,
+                const std::function<void(std::istream&, const std::string&)>& use) {
+    if (input.name == "-") return use(standard_input, "standard input");
+    std::ifstream file(input.name, std::ios::binary);
+    if (!file)
+        throw InputError(input.name, 0, formatted("cannot be opened: {}", std::strerror(errno)));
+    use(file, input.name);
+}
+
+}  // namespace shmemtune

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "evidence/readers/reader.h"
+
+namespace shmemtune {
+
+/// Whether NVSHMEM would read a file of this name as its configuration.
+bool is_config_file_name(std::string_view path);
+
+/// The lines that one process printed, on their way to every reader of one node.
+class LineStream {
+public:
+    LineStream(NodeDraft& draft, std::string file, Origin origin);
+
+    void read(std::string_view text, std::size_t number);
+    void finish();
+
+private:
+    /// Notes which command prints the next lines: from a prompt, a title or a collector's frame.
+    void follow_origin(std::string_view text, bool prompted);
+    void begin(std::string command, std::string config_file = "");
+
+    NodeDraft& draft_;
+    std::string file_;
+    Origin origin_;
+    std::vector<ReaderPtr> readers_;
+};
+
+}  // namespace shmemtune

@@ -1,0 +1,173 @@
+#include "evidence/intake/paste.h"
+
+#include <array>
+#include <set>
+#include <utility>
+
+#include "support/text.h"
+
+namespace shmemtune {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+/// The length of the escape sequence at the start. Pastes spell ESC in many ways, or lose it.
+std::size_t escape_length(std::string_view text) {
+    if (text.starts_with("\033]")) return std::min(text.find('\a'), text.size() - 1) + 1;
+    if (text.starts_with("\033(B")) return 3;
+    for (const std::string_view start : {"\033[", "^[[", "\\033[", "\\x1b[", "\\e[", "\\u001b[",
+                                         "\xef\xbf\xbd[", "\xe2\x90\x9b[", "["}) {
+        if (!text.starts_with(start)) continue;
+        const std::string_view head = text.substr(0, 32);
+        const std::size_t end = head.find_first_not_of("0123456789;?", start.size());
+        if (end == npos || !is_letter(text[end])) return 0;
+        const bool sure = start != "[" || (text[end] == 'm' && end > 1);
+        return sure ? end + 1 : 0;
+    }
+    return 0;
+}
+
+bool is_number(std::string_view text) {
+    return !text.empty() && std::ranges::all_of(text, is_digit);
+}
+
+std::string_view take(std::string_view& line, std::size_t length) {
+    return std::exchange(line, line.substr(length)).substr(0, length);
+}
+
+/// "2026-01-31T10:00:00.1Z", as container logs print it.
+bool is_timestamp(std::string_view word) {
+    return word.size() >= 19 && is_number(word.substr(0, 4)) && word[4] == '-' && word[10] == 'T';
+}
+
+bool is_rank_tag(std::string_view tag) {
+    for (const std::string_view name : {"rank", "default"}) {
+        if (istarts_with(tag, name)) tag = trim(tag.substr(name.size()));
+    }
+    return std::ranges::all_of(split(tag, ','), is_number);
+}
+
+}  // namespace
+
+std::string without_terminal_codes(std::string_view line) {
+    constexpr auto replacements = std::to_array<std::pair<std::string_view, std::string_view>>({
+        {"\xc2\xa0", " "},
+        {"\xe2\x80\xaf", " "},
+        {"\xe2\x80\x82", " "},
+        {"\xe2\x80\x83", " "},
+        {"\xe3\x80\x80", " "},
+        {"&nbsp;", " "},
+        {"\xe2\x80\x8b", ""},
+        {"\xef\xbb\xbf", ""},
+        {std::string_view("\0", 1), ""},
+        {"\x1a", ""},
+        {"\f", ""},
+    });
+    std::string clean;
+    clean.reserve(line.size());
+    while (!line.empty()) {
+        const char c = line.front();
+        if ((c >= ' ' && c < 0x7f && c != '[' && c != '^' && c != '\\' && c != '&') || c == '\t') {
+            clean += take(line, 1);
+            continue;
+        }
+        const auto found = std::ranges::find_if(
+            replacements, [&](const auto& entry) { return line.starts_with(entry.first); });
+        if (const std::size_t length = escape_length(line)) {
+            line.remove_prefix(length);
+        } else if (found != replacements.end()) {
+            line.remove_prefix(found->first.size());
+            clean += found->second;
+        } else {
+            clean += take(line, 1);
+        }
+    }
+    return clean;
+}
+
+std::string_view take_host_prefix(std::string_view& line) {
+    const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+    if (word.size() < 2 || !word.ends_with(':')) return "";
+    const std::string_view host = word.substr(0, word.size() - 1);
+    const auto in_name = [](char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '.'; };
+    if (!std::ranges::all_of(host, in_name) || is_number(host)) return "";
+    line.remove_prefix(word.size());
+    return host;
+}
+
+bool has_host_prefixes(const std::vector<std::string>& lines) {
+    std::set<std::string_view> hosts;
+    std::size_t prefixed = 0;
+    std::size_t plain = 0;
+    for (std::string_view line : lines) {
+        if (trim(line).empty() || line.starts_with("```") || take_prompt(line)) continue;
+        const std::string_view host = take_host_prefix(line);
+        // These are keys that a collector repeats.
+        const bool is_host = !is_one_of(host, {"", "plugin", "module", "partial"});
+        ++(is_host ? prefixed : plain);
+        if (is_host) hosts.insert(host);
+    }
+    // A file of `key: value` lines has as many keys as lines.
+    return prefixed >= 4 * plain && prefixed > 0 && prefixed >= 2 * hosts.size();
+}
+
+std::string_view take_rank_prefix(std::string_view& line) {
+    if (is_timestamp(first_word(line))) line = trim(line).substr(first_word(line).size());
+    const std::string_view text = line.substr(std::min(line.find_first_not_of(' '), line.size()));
+    const std::string_view word = text.substr(0, text.find_first_of(" \t"));
+    std::size_t length = 0;
+    if (word.ends_with(':') && is_number(word.substr(0, word.size() - 1))) {
+        length = word.size();  // srun --label
+    } else if (const std::size_t end = text.find(']');
+               text.starts_with('[') && end != npos && is_rank_tag(text.substr(1, end - 1))) {
+        length = end + 1;  // Open MPI, Hydra, torchrun
+        for (const std::string_view tail : {"<stdout>", "<stderr>", ":"}) {
+            if (text.substr(length).starts_with(tail)) length += tail.size();
+        }
+    } else if (text.starts_with('(') && contains(text.substr(0, text.find(')')), " pid=")) {
+        length = text.find(')') + 1;  // Ray, vLLM
+    }
+    if (length == 0) return "";
+    line = text;
+    return take(line, length);
+}
+
+bool take_prompt(std::string_view& line) {
+    std::string_view text = trim(line);
+    if (text.starts_with('(') && first_word(text).ends_with(')')) {
+        text = trim(text.substr(first_word(text).size()));  // A Python environment's name.
+    }
+    if (text.starts_with("\xe2\x9d\xaf")) {
+        line = trim(text.substr(3));
+        return true;
+    }
+    const std::size_t mark = text.find_first_of("$#%>");
+    if (mark == npos || (mark + 1 < text.size() && text[mark + 1] != ' ')) return false;
+    const std::string_view lead = text.substr(0, mark);
+    const bool bare = lead.empty() && (text[mark] == '$' || text[mark] == '%');
+    const bool shows_place = !lead.empty() && !contains(lead, "=") && words(lead).size() <= 2 &&
+                             (contains(first_word(lead), "@") || lead.starts_with('~') ||
+                              lead.starts_with("bash-") || lead.starts_with("sh-"));
+    if (!bare && !shows_place) return false;
+    line = trim(text.substr(mark + 1));
+    return true;
+}
+
+std::string without_markdown(std::string_view line) {
+    line = trim(line);
+    while (line.starts_with('>')) line = trim(line.substr(1));
+    if (line.starts_with("```")) line = words(line).size() > 1 ? trim(line, "`") : "";
+    line = trim(line.ends_with("```") ? line.substr(0, line.size() - 3) : line);
+    const bool is_row = line.starts_with('|') ||
+                        (istarts_with(line, "GPU") && contains(line, "|")) ||
+                        std::ranges::count(line, '|') > 4;
+    if (!is_row) return std::string(line);
+    if (trim(line, "|-:=+ \t").empty()) return "";
+    std::vector<std::string> cells;
+    for (const std::string_view cell : split(trim(line, "|"), '|')) {
+        cells.push_back(join(words(trim(cell, " \t*`"), "\\"), ""));
+    }
+    return std::string(trim(join(cells, "\t")));
+}
+
+}  // namespace shmemtune

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// Takes off what terminals, launchers and chat programs add to a tool's output.
+namespace shmemtune {
+
+/// Without colour codes, NUL bytes and invisible characters, and with plain blanks.
+std::string without_terminal_codes(std::string_view line);
+
+/// Whether the first lines of an input are pdsh's or clush's, each after its host's name.
+bool has_host_prefixes(const std::vector<std::string>& lines);
+
+/// Each of these removes its prefix from the line and returns it; empty if there is none.
+std::string_view take_host_prefix(std::string_view& line);
+std::string_view take_rank_prefix(std::string_view& line);
+
+/// Removes a shell's prompt, if the line has one.
+bool take_prompt(std::string_view& line);
+
+/// Without quote marks at its start; a table row with tabs for its bars; a rule as nothing.
+std::string without_markdown(std::string_view line);
+
+}  // namespace shmemtune

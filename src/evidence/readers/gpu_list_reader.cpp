@@ -1,0 +1,151 @@
+#include "evidence/readers/reader.h"
+#include "support/format.h"
+
+namespace shmemtune {
+namespace {
+
+using Fields = std::map<std::string, std::string_view, std::less<>>;
+
+std::vector<std::string_view> cells_of(std::string_view text) {
+    const char separator = contains(text, "\t") ? '\t' : contains(text, ";") ? ';' : ',';
+    auto cells = split(text, separator);
+    for (std::string_view& cell : cells) cell = trim(cell, " \t,\"");
+    return cells;
+}
+
+std::string column_name(std::string_view title) {
+    const std::string name = lower(first_word(title));
+    return name == "gpu_name"     ? "name"
+           : name == "gpu_uuid"   ? "uuid"
+           : name == "gpu_bus_id" ? "pci.bus_id"
+                                  : name;
+}
+
+bool is_header(const std::vector<std::string_view>& cells) {
+    const auto known = std::ranges::count_if(cells, [](std::string_view cell) {
+        return is_one_of(column_name(cell), {"index", "name", "uuid", "pci.bus_id", "compute_cap",
+                                             "driver_version", "fabric.state"});
+    });
+    // "index, name" alone could head any table.
+    return known >= 2 && std::ranges::any_of(cells, [](std::string_view cell) {
+               return cell.find_first_of("._") != std::string_view::npos || iequals(cell, "uuid");
+           });
+}
+
+/// Without a header each value shows by its shape what it is.
+std::string column_by_shape(std::string_view cell, std::size_t position) {
+    if (parse_bus_id(cell)) return "pci.bus_id";
+    if (istarts_with(cell, "GPU-")) return "uuid";
+    if (position == 0 && parse_count(cell)) return "index";
+    if (istarts_with(cell, "NVIDIA ") || istarts_with(cell, "Tesla ")) return "name";
+    const auto version = contains(cell, " ") ? std::nullopt : parse_version(cell);
+    if (version && version->major >= 300 && version->major < 1000) return "driver_version";
+    return version && version->major < 20 && cell.size() <= 4 ? "compute_cap" : "";
+}
+
+/// `nvidia-smi --query-gpu` as CSV, with or without its header, and `nvidia-smi -L`.
+class GpuListReader : public Reader {
+public:
+    using Reader::Reader;
+
+    void read(const Line& line) override {
+        if (std::exchange(serial_, line.origin.serial) != serial_)
+            start_output(line.origin.command);
+        if (read_numbered_name(line)) return;
+        const auto cells = cells_of(line.text);
+        if (is_header(cells)) {
+            columns_.clear();
+            for (const std::string_view cell : cells) columns_.push_back(column_name(cell));
+            return;
+        }
+        Fields fields = fields_by_header(cells);
+        if (fields.empty() && cells.size() > 1) fields = fields_by_shape(cells);
+        if (!fields.empty()) learn_row(fields, line);
+    }
+
+private:
+    void start_output(std::string_view command) {
+        columns_.clear();
+        const auto query = text_after(command, "--query-gpu=");
+        for (const auto title : words(first_word(query.value_or("")), ",")) {
+            columns_.push_back(column_name(title));
+        }
+    }
+
+    /// "GPU 0: NVIDIA H100 (UUID: GPU-...)", which environment reports also print.
+    bool read_numbered_name(const Line& line) {
+        const auto index =
+            istarts_with(line.key, "GPU ") ? parse_count(line.key.substr(4)) : std::nullopt;
+        const auto uuid = text_after(line.value, "(UUID:");
+        // Without a UUID the number may be CUDA's, which need not be nvidia-smi's.
+        if (!index || !uuid) return false;
+        const std::string_view name = trim(line.value.substr(0, line.value.rfind('(')));
+        learn_row({{"index", line.key.substr(4)}, {"name", name}, {"uuid", trim(*uuid, " )")}},
+                  line);
+        return true;
+    }
+
+    [[nodiscard]] Fields fields_by_header(const std::vector<std::string_view>& cells) const {
+        Fields fields;
+        if (cells.size() != columns_.size()) return fields;
+        for (std::size_t i = 0; i < cells.size(); ++i) {
+            const bool is_key = is_one_of(columns_[i], {"index", "pci.bus_id"});
+            if (is_key && !parse_count(cells[i]) && !parse_bus_id(cells[i])) return {};
+            if (!icontains(cells[i], "N/A")) fields[columns_[i]] = cells[i];
+        }
+        return fields;
+    }
+
+    static Fields fields_by_shape(const std::vector<std::string_view>& cells) {
+        Fields fields;
+        for (std::size_t i = 0; i < cells.size(); ++i) {
+            fields.try_emplace(column_by_shape(cells[i], i), cells[i]);
+        }
+        const bool is_gpu = fields.contains("uuid") || fields.contains("name") ||
+                            (fields.contains("index") && fields["pci.bus_id"].size() == 16);
+        return is_gpu && (fields.contains("uuid") || fields.contains("pci.bus_id")) ? fields
+                                                                                    : Fields();
+    }
+
+    void learn_row(Fields fields, const Line& line) {
+        const auto index = parse_count(fields["index"]);
+        const auto bus_id = parse_bus_id(fields["pci.bus_id"]);
+        if (const auto driver = fields["driver_version"]; parse_version(driver)) {
+            draft_.learn(draft_.node.software.gpu_driver, std::string(driver), line.cite(),
+                         "the GPU driver's version");
+        } else if (!index && !bus_id) {
+            return;
+        }
+        draft_.recognise("nvidia-smi --query-gpu");
+        if (!index && !bus_id) return;
+
+        Gpu& gpu =
+            index ? draft_.gpu(*index, line.cite()) : draft_.gpu_on_bus(*bus_id, line.cite()).gpu;
+        if (bus_id) draft_.learn_hardware(gpu.bus_id, *bus_id, line.cite(), "a GPU's bus id");
+        const auto take = [&](Fact<std::string>& fact, const char* column, const char* what) {
+            if (!fields[column].empty())
+                draft_.learn(fact, std::string(fields[column]), line.cite(), what);
+        };
+        take(gpu.name, "name", "a GPU's model");
+        take(gpu.uuid, "uuid", "a GPU's UUID");
+        take(gpu.compute_capability, "compute_cap", "a GPU's compute capability");
+
+        const std::string_view cluster = fields["fabric.clusteruuid"];
+        if (iequals(fields["fabric.state"], "Completed") && !trim(cluster, "0-").empty()) {
+            draft_.learn(gpu.nvlink_domain,
+                         formatted("{}/{}", lower(cluster), fields["fabric.cliqueid"]), line.cite(),
+                         "a GPU's NVLink domain");
+        }
+    }
+
+    std::vector<std::string> columns_;
+    std::size_t serial_ = 0;
+};
+
+}  // namespace
+
+ReaderPtr make_gpu_list_reader(NodeDraft& draft) {
+    return std::make_unique<GpuListReader>(draft);
+}
+
+}  // namespace shmemtune

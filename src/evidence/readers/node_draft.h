@@ -1,0 +1,87 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "model/node.h"
+
+namespace shmemtune {
+
+/// A GPU found on the PCI bus, which may or may not be one that nvidia-smi numbers.
+struct BusGpu {
+    Gpu gpu;
+    std::optional<int> index;
+};
+
+/// Devices in the order that one tool printed them.
+struct DeviceListing {
+    std::vector<std::string> names;
+    EvidenceRef evidence;
+    bool complete = false;  ///< libibverbs sees no other device.
+};
+
+struct ToolFailure {
+    std::string command;
+    EvidenceRef evidence;
+};
+
+/// What the readers have found so far. `assemble` joins it into a Node.
+class NodeDraft {
+public:
+    /// Each finds or adds, and throws InputError past the limits of a Node.
+    Gpu& gpu(int index, const EvidenceRef& seen);
+    BusGpu& gpu_on_bus(const std::string& bus_id, const EvidenceRef& seen);
+    Nic& nic(std::string_view name, const EvidenceRef& seen);
+    Port& port(Nic& nic, int number, const EvidenceRef& seen);
+
+    /// A disagreement leaves the fact unknown, and is reported.
+    template <typename T>
+    void learn(Fact<T>& fact, std::type_identity_t<T> value, const EvidenceRef& evidence,
+               std::string_view what) {
+        if (!fact.learn(std::move(value), evidence))
+            report_dispute(what, fact.evidence(), evidence);
+    }
+
+    /// The same, for a fact whose dispute suggests that two machines were mixed up.
+    template <typename T>
+    void learn_hardware(Fact<T>& fact, std::type_identity_t<T> value, const EvidenceRef& evidence,
+                        std::string_view what) {
+        if (fact.learn(std::move(value), evidence)) return;
+        report_hardware_dispute(what, fact.evidence(), evidence);
+    }
+
+    void report_dispute(std::string_view what, const EvidenceRef& one, const EvidenceRef& other);
+    void report_hardware_dispute(std::string_view what, const EvidenceRef& one,
+                                 const EvidenceRef& other);
+    /// Keeps the first few findings with each id.
+    void report(Finding finding);
+
+    /// Records that a line of this format was understood.
+    void recognise(std::string_view format);
+    [[nodiscard]] std::size_t recognised_lines() const { return recognised_lines_; }
+
+    Node node;  ///< All but its GPUs and NICs.
+    std::map<int, Gpu> gpus;
+    std::map<std::string, BusGpu> bus_gpus;
+    std::map<std::string, Nic, std::less<>> nics;
+    std::vector<std::string> nics_as_seen;
+    std::vector<std::string> nics_in_matrix;
+    std::optional<DeviceListing> verbs_listing;
+    std::optional<ToolFailure> verbs_failure;
+    std::optional<ToolFailure> gpu_tool_failure;
+    EvidenceRef no_gpu_on_bus;
+
+    /// Keeps the listing that tells most about libibverbs' order.
+    void offer(DeviceListing listing);
+
+private:
+    std::set<std::string, std::less<>> disputed_;
+    std::size_t port_count_ = 0;
+    std::size_t recognised_lines_ = 0;
+};
+
+}  // namespace shmemtune

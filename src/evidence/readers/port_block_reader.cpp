@@ -1,0 +1,141 @@
+#include "evidence/readers/nic_values.h"
+#include "evidence/readers/reader.h"
+
+namespace shmemtune {
+namespace {
+
+std::string_view unquoted(std::string_view word) {
+    return trim(word, "'\"`\xe2\x80\x98\x99\x9c\x9d");  // Word processors curl the quotes.
+}
+
+/// ibv_devinfo, ibstat, ibstatus and the transport collector: a device, then `key: value` lines.
+class PortBlockReader : public Reader {
+public:
+    using Reader::Reader;
+
+    void read(const Line& line) override {
+        if (std::exchange(serial_, line.origin.serial) != serial_) finish();
+        if (start_device(line) || !nic_ || line.key.empty()) return;
+        if (!start_port(line) && !read_port_value(line)) read_device_value(line);
+    }
+
+    void finish() override {
+        nic_ = nullptr;
+        if (!listing_.names.empty()) draft_.offer(std::exchange(listing_, {}));
+    }
+
+private:
+    bool start_device(const Line& line) {
+        if (line.has_key("hca_id") && !line.value.empty()) {
+            open(first_word(line.value), "ibv_devinfo", line);
+            if (listing_.names.empty()) {
+                const bool all = is_one_of(line.origin.command, {"ibv_devinfo", "ibv_devinfo -v"});
+                listing_ = {{}, line.cite(), all};
+            }
+            if (!includes(listing_.names, nic_->name)) listing_.names.push_back(nic_->name);
+        } else if (is_one_of(line.word(0), {"CA", "CA:"}) && line.words.size() == 2 &&
+                   !unquoted(line.word(1)).empty() && unquoted(line.word(1)) != line.word(1)) {
+            open(unquoted(line.word(1)), "ibstat", line);
+        } else if (iequals(line.word(0), "Infiniband") && iequals(line.word(1), "device") &&
+                   parse_count(line.word(4))) {
+            open(unquoted(line.word(2)), "ibstatus", line);
+            select_port(*parse_count(line.word(4)), line);
+        } else if (line.has_key("rdma_device") && istarts_with(line.value, "none visible")) {
+            draft_.node.no_rdma = line.cite();
+            draft_.recognise("NVIDIA's collector");
+        } else if (line.has_key("rdma_device") && !line.value.empty()) {
+            open(first_word(line.value), "NVIDIA's collector", line);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    void open(std::string_view name, std::string_view format, const Line& line) {
+        nic_ = &draft_.nic(name, line.cite());
+        block_ = {};
+        draft_.recognise(format);
+    }
+
+    void select_port(int number, const Line& line) {
+        block_.port = &draft_.port(*nic_, number, line.cite());
+        block_.port_number = number;
+        block_.has_state = false;
+        if (!block_.netdev.empty()) block_.port->netdev = block_.netdev;
+    }
+
+    bool start_port(const Line& line) {
+        const auto number = line.has_key("port") ? parse_count(line.value)
+                            : istarts_with(line.key, "Port ")
+                                ? parse_count(trim(line.key.substr(5)))
+                                : std::nullopt;
+        if (number) select_port(*number, line);
+        block_.numbers_ports |= number.has_value();
+        return number.has_value();
+    }
+
+    bool read_port_value(const Line& line) {
+        const bool is_state = line.has_key("state");
+        if (is_state || is_one_of(line.key, {"link_layer", "link layer", "rate"})) {
+            // Output that went through grep has lost its port numbers.
+            const bool next = is_state && block_.has_state && !block_.numbers_ports &&
+                              (icontains(line.value, "active") || icontains(line.value, "down"));
+            if (!block_.port || next) select_port(block_.port_number + 1, line);
+            block_.has_state |= is_state;
+            learn_port_value(draft_, *block_.port, line.key, line.value, line.cite());
+        } else if (block_.port && istarts_with(line.key, "GID[")) {
+            const int index = parse_count(trim(line.key.substr(4), " ]")).value_or(0);
+            learn_gid(*block_.port, index, trim(first_word(line.value), ","), line.cite());
+        } else if (line.has_key("active_width")) {
+            block_.lanes = leading_number(line.value).value_or(0);
+        } else if (block_.port && line.has_key("active_speed")) {
+            const double rate = block_.lanes * leading_number(line.value).value_or(0);
+            if (rate > 0) block_.port->rate_gbps.learn(rate, inferred_from(line.cite()));
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    void read_device_value(const Line& line) {
+        std::optional<NicFamily> family;
+        if (is_one_of(line.key, {"vendor_id", "vendor"})) {
+            block_.vendor = parse_hex(line.value);
+        } else if (block_.vendor && line.has_key("vendor_part_id")) {
+            family = family_by_ids(*block_.vendor, parse_count(line.value).value_or(0));
+        } else if (line.has_key("CA type") && istarts_with(line.value, "MT")) {
+            family = family_by_ids(0x15b3, parse_count(line.value.substr(2)).value_or(0));
+        } else if (line.has_key("driver") && !block_.port) {
+            family = family_by_driver(line.value);
+        } else if (line.has_key("netdev")) {
+            block_.netdev = line.value;
+        } else if (const auto bus_id = parse_bus_id(line.value);
+                   bus_id && line.has_key("pci_device")) {
+            draft_.learn_hardware(nic_->bus_id, *bus_id, line.cite(), "a NIC's bus id");
+        }
+        if (family) draft_.learn(nic_->family, *family, line.cite(), "a NIC's kind");
+    }
+
+    struct Block {
+        Port* port = nullptr;
+        int port_number = 0;
+        bool numbers_ports = false;
+        bool has_state = false;
+        double lanes = 0;
+        std::optional<int> vendor;
+        std::string netdev;
+    };
+
+    Nic* nic_ = nullptr;
+    Block block_;
+    DeviceListing listing_;
+    std::size_t serial_ = 0;
+};
+
+}  // namespace
+
+ReaderPtr make_port_block_reader(NodeDraft& draft) {
+    return std::make_unique<PortBlockReader>(draft);
+}
+
+}  // namespace shmemtune
