@@ -1,0 +1,103 @@
+#include "evidence/probe/installations.h"
+
+namespace shmemtune {
+namespace {
+
+constexpr auto wheel = "/nvidia/nvshmem";
+
+bool holds_libraries(const FileTree& tree, const std::string& folder) {
+    return std::ranges::any_of(tree.list(folder), [](const std::string& name) {
+        return name.starts_with("libnvshmem") || name.starts_with("nvshmem_transport_");
+    });
+}
+
+/// The prefix above a folder of libraries. Debian's packages have none of their own.
+std::string prefix_of(const std::string& library_folder) {
+    const bool is_lib = is_one_of(base_name(library_folder), {"lib", "lib64"});
+    return is_lib ? parent_folder(library_folder) : library_folder;
+}
+
+struct Place {
+    std::string pattern;
+    std::string found_by;
+};
+
+std::vector<Place> usual_places(const Variables& environment, std::string_view loader_cache) {
+    std::vector<Place> places;
+    const auto from = [&](const char* name, const std::string& suffix,
+                          const std::string& found_by = "") {
+        const std::string value = value_of(environment, name);
+        for (const std::string_view folder : words(value, ":")) {
+            places.push_back({std::string(folder) + suffix, found_by.empty() ? name : found_by});
+        }
+    };
+    for (const auto* name : {"NVSHMEM_PREFIX", "NVSHMEM_HOME", "NVSHMEM_DIR", "NVSHMEM_ROOT",
+                             "LD_LIBRARY_PATH", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX"}) {
+        from(name, "");
+    }
+    from("PATH", "/..", "PATH");
+    from("HOME", "/.local", "the user's pip packages");
+    for (const std::string_view line : words(loader_cache, "\n")) {
+        const auto path = text_after(line, "=> ");
+        if (path && contains(line, "libnvshmem_host"))
+            places.push_back({std::string(*path), "the loader's cache"});
+    }
+    from("NVHPC_ROOT", "/comm_libs/nvshmem", "the HPC SDK");
+    for (const auto* pattern : {"/usr/local/nvshmem*", "/opt/nvshmem*", "/opt/nvshmem/*",
+                                "/opt/nvidia/nvshmem*", "/usr/lib/*-linux-gnu/nvshmem/*",
+                                "/usr/lib64/nvshmem/*", "/usr/local", "/usr", "/opt/conda"}) {
+        places.push_back({pattern, "a system folder"});
+    }
+    for (const auto* pattern : {"/opt/nvidia/hpc_sdk/*/*/comm_libs/nvshmem",
+                                "/opt/nvidia/hpc_sdk/*/*/comm_libs/*/nvshmem"}) {
+        places.push_back({pattern, "the HPC SDK"});
+    }
+    return places;
+}
+
+}  // namespace
+
+std::optional<InstalledNvshmem> installation_at(const FileTree& tree, const std::string& folder,
+                                                const std::string& found_by) {
+    const auto start = tree.real_path(folder);
+    if (!start) return std::nullopt;
+    if (contains(base_name(*start), "libnvshmem"))
+        return installation_at(tree, parent_folder(*start), found_by);
+    std::vector<std::string> prefixes{holds_libraries(tree, *start) ? prefix_of(*start) : *start,
+                                      *start + wheel};
+    for (const auto* packages : {"/lib*/python*/site-packages", "/lib*/python*/dist-packages"}) {
+        for (const std::string& path : tree.glob(*start + packages + wheel))
+            prefixes.push_back(path);
+    }
+    for (const std::string& candidate : prefixes) {
+        InstalledNvshmem found{tree.real_path(candidate).value_or(candidate), {}, found_by};
+        for (const auto* below : {"/lib", "/lib64", ""}) {
+            const auto path = tree.real_path(candidate + below);
+            if (path && holds_libraries(tree, *path) && !includes(found.library_folders, *path)) {
+                found.library_folders.push_back(*path);
+            }
+        }
+        const bool has_headers = !tree.glob(candidate + "/include/*/nvshmem_version.h").empty();
+        if (!found.library_folders.empty() || has_headers) return found;
+    }
+    return std::nullopt;
+}
+
+std::vector<InstalledNvshmem> find_installations(const FileTree& tree, const Variables& environment,
+                                                 std::string_view loader_cache) {
+    std::vector<InstalledNvshmem> found;
+    for (const Place& place : usual_places(environment, loader_cache)) {
+        // A relative entry would depend on where the job starts.
+        if (!place.pattern.starts_with('/')) continue;
+        for (const std::string& folder : tree.glob(place.pattern)) {
+            auto installation = installation_at(tree, folder, place.found_by);
+            if (installation &&
+                std::ranges::count(found, installation->prefix, &InstalledNvshmem::prefix) == 0) {
+                found.push_back(std::move(*installation));
+            }
+        }
+    }
+    return found;
+}
+
+}  // namespace shmemtune

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "evidence/snapshot/capture.h"
+#include "support/file_tree.h"
+
+namespace shmemtune {
+
+/// What sysfs, procfs and /dev say of the GPUs, the NICs and their drivers.
+Captures capture_machine_files(const FileTree& tree);
+
+}  // namespace shmemtune
