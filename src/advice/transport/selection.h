@@ -1,0 +1,16 @@
+#pragma once
+
+#include "advice/transport/candidates.h"
+
+namespace shmemtune {
+
+/// The settings that select a transport.
+struct Selection {
+    Exports exports;        ///< The least that selects it.
+    Exports preconditions;  ///< What it cannot run without.
+    Findings findings;      ///< What stands in the way of the exports, or changes through them.
+};
+
+Selection select_transport(const Candidate& candidate, const Situation& situation);
+
+}  // namespace shmemtune
