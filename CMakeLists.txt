@@ -36,6 +36,9 @@ target_link_libraries(shmemtune_core
     PRIVATE Boost::headers CLI11::CLI11 pugixml::static ${RE2_LDFLAGS})
 set_source_files_properties(src/cli/command_line.cpp
     PROPERTIES COMPILE_DEFINITIONS SHMEMTUNE_VERSION="${PROJECT_VERSION}")
+# GCC 12 takes the boost::optional inside Boost.Graph's edge iterator for uninitialised.
+set_source_files_properties(src/advice/nics/flow_network.cpp
+    PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 # Only the product is static: the sanitizers refuse a static link.
 add_executable(shmemtune src/cli/main.cpp)

@@ -27,6 +27,10 @@ struct NicChoice {
     Picks ports;                     ///< The ports that each local PE ends up using.
 };
 
+constexpr auto names_of(NicChoice::Outcome /*unused*/) {
+    return std::to_array<std::string_view>({"chosen", "fails", "unknown"});
+}
+
 /// Whether settings can give a PE more than one NIC.
 bool supports_several_nics(Transport transport, const Release& release);
 

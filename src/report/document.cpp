@@ -24,6 +24,10 @@ void Document::code(std::string language, std::vector<std::string> lines) {
     if (!lines.empty()) blocks_.emplace_back(Code{std::move(language), std::move(lines)});
 }
 
+void Document::append(const Document& other) {
+    blocks_.insert(blocks_.end(), other.blocks_.begin(), other.blocks_.end());
+}
+
 std::vector<Span> spans_of(std::string_view text) {
     std::string line = printable(text);
     std::ranges::replace(line, '\n', ' ');

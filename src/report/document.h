@@ -38,6 +38,7 @@ public:
     void list(std::vector<std::string> items);
     void table(Table table);
     void code(std::string language, std::vector<std::string> lines);
+    void append(const Document& other);
 
     [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
 

@@ -156,7 +156,7 @@ std::vector<CommandResult> SystemCommandRunner::run_all(const std::vector<Comman
     return results;
 }
 
-int replace_process(const CommandLine& command, const Variables& environment) {
+int SystemCommandRunner::become(const CommandLine& command, const Variables& environment) {
     execvpe(command.front().c_str(), c_array(command).data(),
             c_array(entries_of(environment)).data());
     return errno;

@@ -28,6 +28,9 @@ public:
     /// Runs the commands side by side with empty input, and stops any that outlasts the limit.
     virtual std::vector<CommandResult> run_all(const std::vector<CommandLine>& commands,
                                                std::chrono::milliseconds limit) = 0;
+
+    /// Replaces this process with the program. Returns only if that fails, with the error number.
+    virtual int become(const CommandLine& command, const Variables& environment) = 0;
 };
 
 /// Gives each child a process group of its own, and leaves none running after an interrupt.
@@ -38,12 +41,10 @@ public:
 
     std::vector<CommandResult> run_all(const std::vector<CommandLine>& commands,
                                        std::chrono::milliseconds limit) override;
+    int become(const CommandLine& command, const Variables& environment) override;
 
 private:
     Variables environment_;
 };
-
-/// Becomes the program. Returns only if that fails, with the error number.
-int replace_process(const CommandLine& command, const Variables& environment);
 
 }  // namespace shmemtune

@@ -82,6 +82,7 @@ std::optional<Delivery> DeliveryFinder::per_rank(const std::vector<Mapping>& bes
     for (const Mapping& mapping : best) {
         for (const bool prefixed : {false, true}) {
             Delivery delivery{Delivery::Kind::per_rank, mapping};
+            if (prefixed) delivery.exports.set = with_prefix({}, mapping).wanted;
             std::vector<Settings> each;
             for (std::size_t pe = 0; pe < mapping.size(); ++pe) {
                 const NicSettings own = rank_settings(mapping, pe);

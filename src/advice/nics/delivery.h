@@ -14,7 +14,7 @@ struct Delivery {
 
     Kind kind;
     Mapping mapping;
-    Exports exports;                    ///< For all ranks. Per rank, only config file edits.
+    Exports exports;  ///< For all ranks. Per rank, what `exec --nics` does not set.
     std::vector<NicSettings> per_rank;  ///< By local PE.
     std::vector<PortId> slots;          ///< What a shared setting expands to.
     bool needs_written_order = false;   ///< Before 3.9.1 the same exports give another mapping.

@@ -15,6 +15,8 @@ struct NicSettings {
     std::vector<std::string> unwanted;
 };
 
+inline constexpr std::size_t own_setting = 1;
+
 /// Leaves the choice to NVSHMEM.
 NicSettings default_settings();
 
@@ -24,7 +26,8 @@ std::vector<NicSettings> shared_settings(const Mapping& mapping);
 /// Through 3.7, several NICs for each PE come only from NVSHMEM's own choice, among a list.
 std::vector<NicSettings> automatic_multi_nic_settings(const Mapping& mapping, bool ibgda);
 
-/// Gives one PE its ports, whatever the other PEs have.
+/// Gives one PE its ports, whatever the other PEs have. Only the entry at `own_setting` differs
+/// from one PE to the next.
 NicSettings rank_settings(const Mapping& mapping, std::size_t pe);
 
 /// The same settings, with a NVSHMEM_HCA_PREFIX that lets the mapping's devices through.

@@ -84,25 +84,6 @@ Worker read_worker(const FileTree& tree, int pid, bool is_copy) {
     return worker;
 }
 
-Captures capture_settings(const FileTree& tree, const Variables& environment) {
-    Captures captures{{"env", "", Capture::Kind::command}};
-    for (const auto& [name, value] : environment) {
-        if (is_allowed_variable(name))
-            captures[0].text += name + "=" + join(split(value, '\n'), " ") + "\n";
-    }
-    const std::string named = value_of(environment, variable::conf_file);
-    const std::string home = value_of(environment, "HOME");
-    for (const std::string& path :
-         {std::string("/etc/nvshmem.conf"), home.empty() ? "" : home + "/.nvshmem.conf", named}) {
-        if (path.empty()) continue;
-        auto text = tree.read(std::filesystem::absolute(path));
-        // NVSHMEM skips a missing file, so it is as good as an empty one.
-        if (!text && path == named) text = "# absent";
-        if (text) captures.push_back({path, std::move(*text), Capture::Kind::config});
-    }
-    return captures;
-}
-
 void append(Captures& captures, Captures more) {
     std::ranges::move(more, std::back_inserter(captures));
 }
@@ -136,6 +117,25 @@ Captures capture_nvshmem(const FileTree& tree, const ProbeRequest& request, cons
 }
 
 }  // namespace
+
+Captures capture_settings(const FileTree& tree, const Variables& environment) {
+    Captures captures{{"env", "", Capture::Kind::command}};
+    for (const auto& [name, value] : environment) {
+        if (is_allowed_variable(name))
+            captures[0].text += name + "=" + join(split(value, '\n'), " ") + "\n";
+    }
+    const std::string named = value_of(environment, variable::conf_file);
+    const std::string home = value_of(environment, "HOME");
+    for (const std::string& path :
+         {std::string("/etc/nvshmem.conf"), home.empty() ? "" : home + "/.nvshmem.conf", named}) {
+        if (path.empty()) continue;
+        auto text = tree.read(std::filesystem::absolute(path));
+        // NVSHMEM skips a missing file, so it is as good as an empty one.
+        if (!text && path == named) text = "# absent";
+        if (text) captures.push_back({path, std::move(*text), Capture::Kind::config});
+    }
+    return captures;
+}
 
 Captures probe(const ProbeRequest& request, const Variables& own_environment,
                CommandRunner& runner) {

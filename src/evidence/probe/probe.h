@@ -5,6 +5,7 @@
 #include <string>
 
 #include "evidence/snapshot/capture.h"
+#include "support/file_tree.h"
 #include "support/process.h"
 
 namespace shmemtune {
@@ -20,5 +21,8 @@ struct ProbeRequest {
 /// Gathers the texts that the readers understand. It only reads, and needs no privilege.
 Captures probe(const ProbeRequest& request, const Variables& own_environment,
                CommandRunner& runner);
+
+/// The allow-listed variables, and the config files that NVSHMEM would read under them.
+Captures capture_settings(const FileTree& tree, const Variables& environment);
 
 }  // namespace shmemtune

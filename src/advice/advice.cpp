@@ -1,0 +1,158 @@
+#include "advice/advice.h"
+
+#include <map>
+#include <tuple>
+
+#include "support/format.h"
+#include "support/phrases.h"
+
+namespace shmemtune {
+namespace {
+
+/// Keeps the first of equal findings, and names its node where there are several.
+class FindingSet {
+public:
+    explicit FindingSet(bool several_nodes) : several_nodes_(several_nodes) {}
+
+    void add(const Node& node, const Findings& findings) {
+        for (const Finding& finding : findings) {
+            const auto [entry, added] =
+                index_.try_emplace(finding.id + finding.message, kept_.size());
+            if (added) kept_.push_back({finding});
+            auto& hosts = kept_[entry->second].hosts;
+            if (hosts.empty() || hosts.back() != node.hostname) hosts.push_back(node.hostname);
+        }
+    }
+
+    Findings take() && {
+        Findings findings;
+        for (auto& [finding, hosts] : kept_) {
+            if (several_nodes_) finding.message += formatted(" Seen on {}.", list_of(hosts));
+            findings.push_back(std::move(finding));
+        }
+        return merged(std::move(findings));
+    }
+
+private:
+    struct Entry {
+        Finding finding;
+        std::vector<std::string> hosts;
+    };
+
+    bool several_nodes_;
+    std::map<std::string, std::size_t> index_;
+    std::vector<Entry> kept_;
+};
+
+Findings findings_of(const Node& node) {
+    Findings findings = node.findings;
+    const Installation& nvshmem = node.software.nvshmem;
+    const auto release = release_of(node);
+    if (const auto caveat = release ? release->caveat() : std::nullopt) {
+        findings.push_back({"release-not-modelled",
+                            Severity::note,
+                            sentence(*caveat),
+                            "",
+                            {nvshmem.version.evidence()}});
+    }
+    if (nvshmem.others.empty()) return findings;
+    std::vector<std::string> others;
+    for (const OtherInstallation& other : nvshmem.others) {
+        others.push_back(other.prefix +
+                         (other.version ? formatted(" ({})", other.version->text()) : ""));
+    }
+    findings.push_back({"other-installations",
+                        Severity::note,
+                        formatted("This report is about the NVSHMEM in {}. There is also {}.",
+                                  nvshmem.prefix.value_or("an unknown place"), list_of(others)),
+                        "If the job loads another, name it with `--prefix DIR`, or give a running "
+                        "worker's `--pid`.",
+                        {nvshmem.others.front().evidence}});
+    return findings;
+}
+
+Advice advise_one(const Node& node, const Job& job, const Stages& stages) {
+    Advice advice;
+    if (stages.transport) advice.transport = advise_transport(node, job);
+    if (!stages.nics) return advice;
+    const auto chosen = advice.transport ? advice.transport->recommendation : std::nullopt;
+    advice.nics =
+        advise_nics(node, job, chosen ? chosen : stated_transport(node, job), stages.delivery);
+    return advice;
+}
+
+bool same_changes(const Exports& a, const Exports& b) {
+    const auto same_edit = [](const ConfigEdit& x, const ConfigEdit& y) {
+        return std::tie(x.path, x.name, x.value) == std::tie(y.path, y.name, y.value);
+    };
+    return a.set == b.set && a.unset == b.unset &&
+           std::ranges::equal(a.config_edits, b.config_edits, same_edit);
+}
+
+bool same_answer(const TransportAdvice& a, const TransportAdvice& b) {
+    return a.recommendation == b.recommendation &&
+           same_changes(a.selection.exports, b.selection.exports) &&
+           same_changes(a.selection.preconditions, b.selection.preconditions);
+}
+
+bool same_answer(const NicAdvice& a, const NicAdvice& b) {
+    if (!a.delivery || !b.delivery)
+        return !a.delivery && !b.delivery && a.nothing_to_map == b.nothing_to_map;
+    // Left to NVSHMEM, each node gets its own best mapping.
+    const bool by_default = a.delivery->kind == Delivery::Kind::by_default;
+    return a.delivery->kind == b.delivery->kind &&
+           same_changes(a.delivery->exports, b.delivery->exports) &&
+           (by_default || same_ports(a.mapping, b.mapping));
+}
+
+MissingFact nodes_differ(const char* answer, const Node& first,
+                         const std::vector<std::string>& others) {
+    return {
+        "nodes-differ",
+        formatted("{} for {} does not hold for {}", answer, first.hostname, list_of(others)),
+        formatted("compare them with `--node {}` and `--node {}`", first.hostname, others.front())};
+}
+
+}  // namespace
+
+Findings evidence_findings(std::span<const Node> nodes) {
+    FindingSet findings(nodes.size() > 1);
+    for (const Node& node : nodes) findings.add(node, findings_of(node));
+    return std::move(findings).take();
+}
+
+Advice advise(std::span<const Node> nodes, const Job& job, const Stages& stages) {
+    Advice advice = advise_one(nodes.front(), job, stages);
+    advice.nodes = nodes;
+    FindingSet findings(nodes.size() > 1);
+    std::vector<std::string> other_transport;
+    std::vector<std::string> other_nics;
+    for (const Node& node : nodes) {
+        const Advice own = &node == &nodes.front() ? advice : advise_one(node, job, stages);
+        findings.add(node, findings_of(node));
+        if (own.transport) {
+            findings.add(node, own.transport->selection.findings);
+            if (!same_answer(*own.transport, *advice.transport))
+                other_transport.push_back(node.hostname);
+        }
+        if (own.nics) {
+            findings.add(node, own.nics->findings);
+            if (!same_answer(*own.nics, *advice.nics)) other_nics.push_back(node.hostname);
+        }
+    }
+    advice.findings = std::move(findings).take();
+    if (!other_transport.empty()) {
+        advice.transport = {.candidates = advice.transport->candidates,
+                            .withheld = nodes_differ("the answer", nodes.front(), other_transport),
+                            .fit = advice.transport->fit};
+    }
+    if (!other_nics.empty()) {
+        advice.nics->missing.insert(advice.nics->missing.begin(),
+                                    nodes_differ("the NIC plan", nodes.front(), other_nics));
+        advice.nics->delivery.reset();
+        advice.nics->nothing_to_map.clear();
+    }
+    return advice;
+}
+
+}  // namespace shmemtune

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <iosfwd>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/process.h"
+
+namespace shmemtune {
+
+enum class ExitStatus { answered = 0, bad_news = 1, unusable = 2, withheld = 3 };
+
+/// All of the outside world that a command touches, but for files.
+struct Console {
+    std::istream& in;
+    std::ostream& out;
+    std::ostream& err;
+    Variables environment;
+    CommandRunner& runner;
+    bool out_is_terminal = false;
+};
+
+struct Option {
+    std::string flag;
+    std::string value_name;  ///< Empty for a switch.
+    std::string help;
+    bool repeatable = false;
+};
+
+struct OptionGroup {
+    std::string title;
+    std::vector<Option> options;
+};
+
+/// What the user typed after the command's name.
+struct Invocation {
+    std::map<std::string, std::vector<std::string>, std::less<>> values;  ///< By long flag.
+    std::vector<std::string> operands;
+    std::vector<std::string> program;  ///< What follows `--`, for a command that takes one.
+
+    [[nodiscard]] bool has(std::string_view flag) const { return values.contains(flag); }
+    [[nodiscard]] std::optional<std::string> value(std::string_view flag) const {
+        const auto found = values.find(flag);
+        return found == values.end() ? std::nullopt : std::optional(found->second.back());
+    }
+};
+
+struct Command {
+    std::string name;
+    std::string summary;
+    std::string notes;  ///< Under the flags, in `--help`.
+    std::vector<OptionGroup> groups;
+    ExitStatus (*run)(const Invocation&, Console&);
+    bool takes_program = false;
+};
+
+Command advise_command();
+Command transport_command();
+Command nics_command();
+Command exec_command();
+Command probe_command();
+
+}  // namespace shmemtune

@@ -1,0 +1,164 @@
+#include "cli/evidence_options.h"
+
+#include <climits>
+
+#include "cli/flag_values.h"
+#include "evidence/intake/inputs.h"
+#include "evidence/intake/intake.h"
+#include "evidence/intake/stated.h"
+#include "evidence/probe/probe.h"
+#include "evidence/snapshot/snapshot.h"
+#include "support/error.h"
+#include "support/format.h"
+#include "support/line_reader.h"
+#include "support/phrases.h"
+
+namespace shmemtune {
+namespace {
+
+constexpr auto what_is_read =
+    "It reads the output of `nvidia-smi topo -m`, `ibv_devinfo` and the like, NCCL or hwloc XML, "
+    "settings, and what `shmemtune probe --save` writes.";
+
+bool probes_this_machine(const Invocation& invocation) {
+    return invocation.operands.empty() && !invocation.has("--root");
+}
+
+Captures run_probe(const Invocation& invocation, Console& console,
+                   const std::optional<Profile>& profile) {
+    ProbeRequest request{probes_this_machine(invocation) || invocation.has("--root"),
+                         invocation.value("--root"), invocation.value("--prefix"),
+                         count_flag(invocation, "--pid", INT_MAX)};
+    // Beside a paste, a profile's prefix is a path on another machine.
+    if (!request.prefix && request.hardware && profile) request.prefix = profile->prefix.get();
+    if (const auto seconds = count_flag(invocation, "--timeout", 3600))
+        request.command_limit = std::chrono::seconds(*seconds);
+    return probe(request, console.environment, console.runner);
+}
+
+/// `read` says whether it understood an input. Returns the named files that it did not.
+std::vector<std::string> read_inputs(
+    const Invocation& invocation, Console& console,
+    const std::function<bool(std::istream&, const std::string&, const Input&)>& read) {
+    std::vector<std::string> ignored;
+    bool understood_any = invocation.operands.empty();
+    for (const Input& input : list_inputs(invocation.operands)) {
+        with_input(input, console.in, [&](std::istream& stream, const std::string& name) {
+            const bool understood = read(stream, name, input);
+            understood_any |= understood;
+            if (!understood && !input.found_in_folder) ignored.push_back(name);
+        });
+    }
+    if (understood_any) return ignored;
+    throw UserError(formatted("{}: nothing there is evidence that shmemtune knows. {}",
+                              list_of(ignored.empty() ? invocation.operands : ignored),
+                              what_is_read));
+}
+
+StatedSoftware stated_software(const Invocation& invocation,
+                               const std::optional<Profile>& profile) {
+    StatedSoftware stated;
+    if (profile) stated.version = profile->nvshmem_version;
+    if (const auto text = invocation.value("--nvshmem-version")) {
+        const auto version = parse_version(*text);
+        if (!version)
+            throw UserError(
+                formatted("--nvshmem-version takes a version such as 3.9.1, not '{}'", *text));
+        stated.version = {*version, stated_by("--nvshmem-version", *text)};
+    }
+    const std::vector<std::string_view> known{"ibrc", "ibdevx",    "ibgda", "gpunetio",
+                                              "ucx",  "libfabric", "none"};
+    std::vector<std::string> plugins;
+    for (const std::string& name : list_flag(invocation, "--plugins"))
+        plugins.emplace_back(known[choice_index("--plugins", name, known)]);
+    if (plugins.empty()) return stated;
+    const EvidenceRef evidence = stated_by("--plugins", join(plugins, ","));
+    std::erase(plugins, "none");
+    stated.plugins = {plugins, evidence};
+    return stated;
+}
+
+void keep_only(std::vector<Node>& nodes, const std::string& host) {
+    std::vector<std::string> hosts;
+    for (const Node& node : nodes) hosts.push_back(node.hostname);
+    std::erase_if(nodes, [&](const Node& node) { return node.hostname != host; });
+    if (!nodes.empty()) return;
+    throw UserError(formatted("--node {}: the evidence names {}", host,
+                              hosts.front().empty() ? "no host" : list_of(hosts)));
+}
+
+std::vector<Node> finish(const Intake& intake, const Invocation& invocation,
+                         const StatedSoftware& stated, const std::vector<std::string>& ignored) {
+    std::vector<Node> nodes = intake.nodes();
+    if (const auto host = invocation.value("--node")) keep_only(nodes, *host);
+    for (Node& node : nodes) {
+        node.probed_live = probes_this_machine(invocation);
+        apply_stated(node, stated);
+        for (const std::string& name : ignored) {
+            node.findings.push_back(
+                {"input-not-recognised",
+                 Severity::warning,
+                 formatted("Nothing in {} is evidence that shmemtune knows, so it played no part.",
+                           name),
+                 what_is_read,
+                 {cite({name})}});
+        }
+    }
+    return nodes;
+}
+
+}  // namespace
+
+OptionGroup evidence_options() {
+    return {"Evidence",
+            {{"--nvshmem-version", "X.Y.Z", "The NVSHMEM that the job loads"},
+             {"--prefix", "DIR", "Read the version and plugins from this installation"},
+             {"--plugins", "LIST", "All its transport plugins, such as ibrc,ibgda", true},
+             {"--pid", "PID", "Read the settings and NVSHMEM of your running worker"},
+             {"--root", "DIR", "Read a copy of a machine's sysfs and procfs"},
+             {"--node", "HOST", "Keep only this node of several"},
+             {"--on-target", "", "The job runs on this machine, in this container"},
+             {"--timeout", "SECONDS", "The limit on each command that a probe runs (20)"}}};
+}
+
+std::vector<Node> read_nodes(const Invocation& invocation, Console& console,
+                             const std::optional<Profile>& profile) {
+    const StatedSoftware stated = stated_software(invocation, profile);
+    Intake intake;
+    const auto ignored = read_inputs(
+        invocation, console, [&](std::istream& stream, const std::string& name, const Input&) {
+            return intake.read(stream, name);
+        });
+    for (const Capture& capture : run_probe(invocation, console, profile)) intake.read(capture);
+    return finish(intake, invocation, stated, ignored);
+}
+
+Captures gather_captures(const Invocation& invocation, Console& console) {
+    Captures captures;
+    read_inputs(invocation, console,
+                [&](std::istream& stream, const std::string& name, const Input& input) {
+                    const Capture whole{name, read_text(stream, name)};
+                    if (auto inside = parse_snapshot(whole.text, name)) {
+                        std::ranges::move(*inside, std::back_inserter(captures));
+                        return true;
+                    }
+                    // A named file is kept even so: a later release may understand it.
+                    const bool understood = Intake().read(whole);
+                    if (understood || !input.found_in_folder) captures.push_back(whole);
+                    return understood;
+                });
+    std::ranges::move(run_probe(invocation, console, std::nullopt), std::back_inserter(captures));
+    return captures;
+}
+
+std::vector<Node> nodes_of(const Captures& captures, const Invocation& invocation) {
+    Intake intake;
+    std::vector<std::string> ignored;
+    for (const Capture& capture : captures) {
+        if (!intake.read(capture) && includes(invocation.operands, capture.source))
+            ignored.push_back(capture.source);
+    }
+    return finish(intake, invocation, stated_software(invocation, std::nullopt), ignored);
+}
+
+}  // namespace shmemtune

@@ -1,0 +1,42 @@
+#include "cli/flag_values.h"
+
+#include "support/error.h"
+#include "support/format.h"
+
+namespace shmemtune {
+
+std::string did_you_mean(std::string_view typo, const std::vector<std::string_view>& candidates) {
+    const auto meant = nearest(typo, candidates);
+    return meant ? formatted(" (did you mean {}?)", *meant) : "";
+}
+
+std::size_t choice_index(std::string_view flag, std::string_view value,
+                         const std::vector<std::string_view>& choices) {
+    const auto found = std::ranges::find_if(
+        choices, [&](std::string_view choice) { return iequals(choice, value); });
+    if (found != choices.end()) return found - choices.begin();
+    throw UserError(formatted("{} cannot be '{}'{}; it takes {}", flag, value,
+                              did_you_mean(value, choices), join(choices, ", ")));
+}
+
+std::optional<int> count_flag(const Invocation& invocation, std::string_view flag, int most) {
+    const auto value = invocation.value(flag);
+    if (!value) return std::nullopt;
+    const int count = parse_count(*value).value_or(0);
+    if (count < 1 || count > most)
+        throw UserError(formatted("{} takes a number from 1 to {}, not '{}'", flag, most, *value));
+    return count;
+}
+
+std::vector<std::string> list_flag(const Invocation& invocation, std::string_view flag) {
+    std::vector<std::string> items;
+    const auto found = invocation.values.find(flag);
+    if (found == invocation.values.end()) return items;
+    for (const std::string& value : found->second) {
+        for (const std::string_view item : words(value, ", ")) items.emplace_back(item);
+    }
+    if (items.empty()) throw UserError(formatted("{} has no value", flag));
+    return items;
+}
+
+}  // namespace shmemtune

@@ -1,0 +1,43 @@
+#include "cli/output.h"
+
+#include <ostream>
+
+#include "cli/flag_values.h"
+#include "report/printers.h"
+#include "support/output_file.h"
+
+namespace shmemtune {
+
+OptionGroup output_options() {
+    return {"Output",
+            {{"--format", "FORMAT", "text (the default), json or markdown"},
+             {"-o,--output", "FILE", "Write the result to this file"}}};
+}
+
+Output::Output(const Invocation& invocation, Console& console)
+    : console_(console),
+      format_(static_cast<Format>(choice_index("--format",
+                                               invocation.value("--format").value_or("text"),
+                                               {"text", "json", "markdown"}))),
+      path_(invocation.value("--output")) {
+    if (path_ == "-") path_.reset();
+}
+
+void Output::print(const std::function<Document()>& document,
+                   const std::function<Json()>& json) const {
+    const bool colour = console_.out_is_terminal && !path_ &&
+                        !console_.environment.contains("NO_COLOR") &&
+                        value_of(console_.environment, "TERM") != "dumb";
+    const std::string text = format_ == Format::json       ? print_json(json())
+                             : format_ == Format::markdown ? print_markdown(document())
+                                                           : print_text(document(), colour);
+    if (path_) return write_file(*path_, text);
+    console_.out << text;
+}
+
+ExitStatus status_of(const Findings& findings, bool withheld) {
+    if (withheld) return ExitStatus::withheld;
+    return has_error(findings) ? ExitStatus::bad_news : ExitStatus::answered;
+}
+
+}  // namespace shmemtune

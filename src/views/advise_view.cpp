@@ -1,0 +1,37 @@
+#include "views/advise_view.h"
+
+#include "views/exports.h"
+#include "views/nics_view.h"
+#include "views/prose.h"
+#include "views/transport_view.h"
+
+namespace shmemtune {
+
+Document advise_document(const Advice& advice, const Job& job) {
+    const TransportAdvice& transport = *advice.transport;
+    const NicAdvice& nics = *advice.nics;
+    Document document;
+    document.heading(1, "NVSHMEM advice");
+    document.list({"Transport: " + transport_headline(transport), "NICs: " + nics_headline(nics)});
+    document.paragraph(scope_of(advice.nodes, job.on_target));
+    add_findings(document, advice.findings);
+
+    document.heading(2, "Transport");
+    add_transport_reasons(document, 3, transport, job);
+
+    Document about_nics;
+    add_nic_reasons(about_nics, 3, nics, advice.nodes.front());
+    if (!about_nics.blocks().empty()) document.heading(2, "NICs");
+    document.append(about_nics);
+
+    document.heading(2, "Exports");
+    if (nics.delivery && nics.delivery->kind == Delivery::Kind::per_rank) {
+        document.paragraph(
+            "`shmemtune nics` also prints the per-rank settings as shell, and as Python for vLLM "
+            "and Ray.");
+    }
+    add_exports(document, &transport, &nics);
+    return document;
+}
+
+}  // namespace shmemtune

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "advice/advice.h"
+#include "report/document.h"
+
+namespace shmemtune {
+
+/// The stages' settings as one block of shell, each under its label, after the config file lines
+/// that would override them.
+void add_exports(Document& document, const TransportAdvice* transport, const NicAdvice* nics);
+
+/// All that the block holds.
+Exports all_exports(const TransportAdvice* transport, const NicAdvice* nics);
+
+}  // namespace shmemtune

@@ -1,0 +1,99 @@
+#include "views/probe_json.h"
+
+#include "advice/nics/ports.h"
+#include "views/probe_view.h"
+
+namespace shmemtune {
+namespace {
+
+template <typename Enum>
+std::string_view name_or_unknown(const Fact<Enum>& fact) {
+    return fact.known() ? name_of(*fact) : "unknown";
+}
+
+Json gpu_json(const Gpu& gpu, const Node& node) {
+    Json distances = Json::object();
+    for (const Nic& nic : node.nics) distances[nic.name] = json_of(gpu.distance_to(nic.name));
+    Json peers = Json::array();
+    for (const auto& [index, link] : gpu.peers) {
+        peers.push_back({{"gpu", index},
+                         {"nvlink", json_of(link.nvlink)},
+                         {"access", json_of(link.access)},
+                         {"atomics", json_of(link.atomics)}});
+    }
+    return {{"index", gpu.index},
+            {"name", json_of(gpu.name)},
+            {"bus_id", json_of(gpu.bus_id)},
+            {"uuid", json_of(gpu.uuid)},
+            {"compute_capability", json_of(gpu.compute_capability)},
+            {"distances", std::move(distances)},
+            {"peers", std::move(peers)},
+            {"evidence", json_of(Citations{gpu.seen})}};
+}
+
+Json port_json(const NodePort& at) {
+    const Port& port = *at.port;
+    return {{"hca", at.id.hca},
+            {"port", at.id.port},
+            {"state", name_or_unknown(port.state)},
+            {"link_layer", name_or_unknown(port.link_layer)},
+            {"rate_gbps", json_of(port.rate_gbps)},
+            {"family", json_of(at.nic->family)},
+            {"bus_id", json_of(at.nic->bus_id)},
+            {"netdev", port.netdev.empty() ? Json() : Json(port.netdev)},
+            {"listed", !at.nic->ports.empty()},
+            {"evidence",
+             json_of(Citations{at.nic->seen, port.state.evidence(), port.link_layer.evidence()})}};
+}
+
+Json nvshmem_json(const Installation& nvshmem) {
+    Json plugins = Json::array();
+    for (const auto& [name, plugin] : nvshmem.plugins) plugins.push_back(name);
+    Json others = Json::array();
+    for (const OtherInstallation& other : nvshmem.others)
+        others.push_back({{"prefix", other.prefix}, {"version", json_of(other.version)}});
+    return {{"version", json_of(nvshmem.version)},
+            {"prefix", json_of(nvshmem.prefix)},
+            {"plugins", std::move(plugins)},
+            {"plugins_complete", nvshmem.plugin_inventory != nullptr},
+            {"others", std::move(others)},
+            {"evidence", json_of(Citations{nvshmem.version.evidence(), nvshmem.plugin_inventory})}};
+}
+
+Json settings_json(const SettingMap& values) {
+    Json object = Json::object();
+    for (const auto& [name, setting] : values) object[name] = setting.value;
+    return object;
+}
+
+Json node_json(const Node& node) {
+    Json json{{"hostname", node.hostname.empty() ? Json() : Json(node.hostname)}};
+    json["gpus"] = json["ports"] = json["config_files"] = Json::array();
+    for (const Gpu& gpu : node.gpus) json["gpus"].push_back(gpu_json(gpu, node));
+    for (const NodePort& at : ports_of(node)) json["ports"].push_back(port_json(at));
+    for (const ConfigFile& file : node.settings.files)
+        json["config_files"].push_back(
+            {{"file", file.path}, {"settings", settings_json(file.values)}});
+    json["hidden_gpus"] = node.hidden_gpus.size();
+    json["verbs_order"] = json_of(node.verbs_order);
+    json["nvshmem"] = nvshmem_json(node.software.nvshmem);
+    for (const SoftwareFact& fact : software_facts(node.software)) {
+        json["software"][fact.key] = {{"value", json_of(fact.value)},
+                                      {"evidence", json_of(Citations{fact.evidence})}};
+    }
+    json["settings"] = settings_json(node.settings.environment);
+    json["formats"] = node.formats;
+    return json;
+}
+
+}  // namespace
+
+Json probe_json(std::span<const Node> nodes, const Findings& findings) {
+    Json json = json_document("probe");
+    json["nodes"] = Json::array();
+    for (const Node& node : nodes) json["nodes"].push_back(node_json(node));
+    json["findings"] = json_of(findings);
+    return json;
+}
+
+}  // namespace shmemtune

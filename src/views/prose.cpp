@@ -1,0 +1,86 @@
+#include "views/prose.h"
+
+#include <map>
+#include <set>
+
+#include "advice/nics/ports.h"
+#include "support/format.h"
+#include "support/phrases.h"
+
+namespace shmemtune {
+
+std::string cited(const Citations& citations) {
+    std::map<Basis, std::map<std::string, std::set<int>>> places;
+    for (const EvidenceRef& evidence : citations) {
+        if (!evidence) continue;
+        auto& lines = places[evidence->basis][evidence->file];
+        if (evidence->line > 0) lines.insert(static_cast<int>(evidence->line));
+    }
+    std::vector<std::string> groups;
+    for (const auto& [basis, files] : places) {
+        std::vector<std::string> parts;
+        for (const auto& [file, lines] : files) {
+            parts.push_back(
+                lines.empty() ? file : file + ":" + number_ranges({lines.begin(), lines.end()}));
+        }
+        groups.push_back(formatted("{}: {}", name_of(basis), join(parts, ", ")));
+    }
+    return groups.empty() ? "" : " (" + join(groups, "; ") + ")";
+}
+
+std::string explain(const MissingFact& missing) {
+    return sentence(missing.problem) + " " + sentence(missing.remedy);
+}
+
+std::string summary_of(const Node& node) {
+    const auto& version = node.software.nvshmem.version;
+    const std::string gpus = !node.gpus.empty() ? count_of(node.gpus.size(), "GPU")
+                             : node.no_gpu      ? "no GPU"
+                                                : "GPUs unknown";
+    const std::string ports = !node.nics.empty() ? count_of(ports_of(node).size(), "port")
+                              : node.no_rdma     ? "no RDMA device"
+                                                 : "ports unknown";
+    return formatted("{}, {}, NVSHMEM {}", gpus, ports,
+                     version.known() ? version->text() : "version unknown");
+}
+
+std::string scope_of(std::span<const Node> nodes, bool on_target) {
+    const Node& node = nodes.front();
+    if (nodes.size() > 1) {
+        return formatted("The evidence has {} nodes. The details are those of {}: {}.",
+                         nodes.size(), node.hostname, summary_of(node));
+    }
+    const std::string host = node.hostname.empty() ? "" : " (" + node.hostname + ")";
+    if (!node.probed_live) return formatted("The node{}: {}.", host, summary_of(node));
+    return formatted("This machine{} was probed: {}.{}", host, summary_of(node),
+                     on_target ? ""
+                               : " The answer holds only if the job runs here, in this container; "
+                                 "`--on-target` states that it does.");
+}
+
+std::vector<std::string> list_findings(const Findings& findings) {
+    std::vector<std::string> items;
+    for (const Finding& finding : findings) {
+        items.push_back(formatted("{} [{}]: {} {}{}", name_of(finding.severity), finding.id,
+                                  finding.message, finding.fix, cited(finding.evidence)));
+    }
+    return items;
+}
+
+void add_findings(Document& document, const Findings& findings) {
+    if (findings.empty()) return;
+    document.heading(2, "Findings");
+    document.list(list_findings(findings));
+}
+
+Table without_empty_columns(Table table) {
+    for (auto column = std::ssize(table.header); column-- > 0;) {
+        if (!std::ranges::all_of(table.rows, [&](const auto& row) { return row[column].empty(); }))
+            continue;
+        table.header.erase(table.header.begin() + column);
+        for (auto& row : table.rows) row.erase(row.begin() + column);
+    }
+    return table;
+}
+
+}  // namespace shmemtune

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "model/job.h"
+#include "model/node.h"
+#include "report/document.h"
+
+/// The sentences and sections that several reports share.
+namespace shmemtune {
+
+/// " (observed: topo.txt:3, 9; stated: --pes)", or empty where nothing is cited.
+std::string cited(const Citations& citations);
+
+/// The problem and its remedy, as two sentences.
+std::string explain(const MissingFact& missing);
+
+/// "8 GPUs, 9 ports, NVSHMEM 3.9.1".
+std::string summary_of(const Node& node);
+
+/// Which nodes the report is about, and whether the job is known to run on them.
+std::string scope_of(std::span<const Node> nodes, bool on_target);
+
+std::vector<std::string> list_findings(const Findings& findings);
+
+/// Under a heading of their own, if there are any.
+void add_findings(Document& document, const Findings& findings);
+
+/// Removes the columns in which no row has anything.
+Table without_empty_columns(Table table);
+
+}  // namespace shmemtune
