@@ -86,7 +86,7 @@ struct TextPrinter {
         const auto lines = wrap(heading.text, page_width);
         std::string text = join(lines, "\n");
         if (colour) text = "\033[1m" + text + "\033[0m";
-        if (heading.level > 2) return text + "\n";
+        if (heading.level > 2) return text + ":\n";
         return text + "\n" + std::string(width_of(lines[0]), heading.level == 1 ? '=' : '-') + "\n";
     }
 

@@ -12,6 +12,12 @@ Document advise_document(const Advice& advice, const Job& job) {
     const NicAdvice& nics = *advice.nics;
     Document document;
     document.heading(1, "NVSHMEM advice");
+    if (transport.withheld && transport.withheld->id == "no-gpu") {
+        document.paragraph("The advice is " + transport_headline(transport));
+        document.paragraph(scope_of(advice.nodes, true));
+        add_findings(document, advice.findings);
+        return document;
+    }
     document.list({"Transport: " + transport_headline(transport), "NICs: " + nics_headline(nics)});
     document.paragraph(scope_of(advice.nodes, job.on_target));
     add_findings(document, advice.findings);

@@ -20,7 +20,10 @@ void add_section(Lines& lines, const std::string& label, const Exports& exports)
 
 void add_transport(Lines& lines, const TransportAdvice& advice) {
     if (!advice.recommendation) return add_section(lines, "Transport: withheld", {});
-    add_section(lines, formatted("Transport: {}", name_of(*advice.recommendation)),
+    const std::string& remark = advice.selection.remark;
+    add_section(lines,
+                formatted("Transport: {}{}", name_of(*advice.recommendation),
+                          remark.empty() ? "" : ". " + remark),
                 advice.selection.exports);
     if (!advice.selection.preconditions.empty()) {
         add_section(lines, "Preconditions: it cannot run without these",

@@ -95,7 +95,7 @@ Items exclusions(const NicAdvice& advice) {
     Items items;
     for (const Group& group : groups) {
         items.push_back(formatted("{} {} excluded: {}{}.", join(group.ports, ", "),
-                                  group.ports.size() == 1 ? "is" : "are each", group.reason,
+                                  group.ports.size() == 1 ? "is" : "are", group.reason,
                                   cited(group.evidence)));
     }
     Items spare;

@@ -40,14 +40,16 @@ Verdict disproven(const NodePort& at, const Job& job, std::optional<Transport> t
                       nic.family.evidence()};
     }
     if (port.state.known() && *port.state != PortState::active) {
-        return Reason{formatted("its state is {}", name_of(*port.state)), port.state.evidence()};
+        return Reason{formatted("the state is {}", name_of(*port.state)), port.state.evidence()};
     }
-    if (nic.openable.is(false)) return Reason{"libibverbs cannot open it", nic.openable.evidence()};
+    if (nic.openable.is(false))
+        return Reason{"libibverbs cannot open the device", nic.openable.evidence()};
     if (nic.named && nic.ports.empty() && listed && !nic.openable.known()) {
-        return Reason{"the port listing lacks it, as when a container hides it", nic.seen};
+        return Reason{"missing from the port listing, as when a container hides a device",
+                      nic.seen};
     }
     if (port.link_layer.is(LinkLayer::other)) {
-        return Reason{"its link layer is neither InfiniBand nor Ethernet",
+        return Reason{"the link layer is neither InfiniBand nor Ethernet",
                       port.link_layer.evidence()};
     }
     if (transport && needs_mlx5(*transport) && nic.family.is(NicFamily::other)) {
@@ -157,9 +159,9 @@ PortSurvey survey_ports(const Node& node, const Job& job, std::optional<Transpor
     exclude_where(survey, [&](const NodePort& at) -> Verdict {
         const auto& own = at.port->link_layer;
         if (!own.known() || *own == layer) return std::nullopt;
-        return Reason{
-            formatted("it is {}, and the mapping uses {}", name_of(*own), name_of(*layer)),
-            own.evidence()};
+        return Reason{formatted("the link layer is {}, and the mapping uses {}", name_of(*own),
+                                name_of(*layer)),
+                      own.evidence()};
     });
     note_unproven(survey);
 
@@ -173,14 +175,14 @@ PortSurvey survey_ports(const Node& node, const Job& job, std::optional<Transpor
     }
     exclude_where(survey, [&](const NodePort& at) -> Verdict {
         return placed(at) ? Verdict()
-                          : Reason{"its distance from the GPUs is not known", at.nic->seen};
+                          : Reason{"the distance from the GPUs is not known", at.nic->seen};
     });
     // Unproven ports stand in only where there is nothing else to show.
     if (std::ranges::any_of(survey.eligible, is_proven)) {
         exclude_where(survey, [](const NodePort& at) -> Verdict {
             if (is_proven(at)) return std::nullopt;
             return Reason{
-                at.nic->named ? "its state or link layer is not known" : "it has no device name",
+                at.nic->named ? "the state or link layer is not known" : "no device name is known",
                 at.nic->seen};
         });
     }

@@ -38,6 +38,7 @@ Assignments preconditions_of(Transport transport, const Situation& situation) {
 }
 
 void leave_to_deepep(Selection& selection, const Situation& situation) {
+    selection.remark = "DeepEP turns it on itself, and this names the host transport";
     std::erase_if(selection.exports.set,
                   [](const auto& entry) { return includes(deepep::overwritten, entry.first); });
     for (const std::string_view name : deepep::overwritten) {

@@ -8,6 +8,7 @@ namespace shmemtune {
 struct Selection {
     Exports exports;        ///< The least that selects it.
     Exports preconditions;  ///< What it cannot run without.
+    std::string remark;     ///< What the exports leave out on purpose.
     Findings findings;      ///< What stands in the way of the exports, or changes through them.
 };
 

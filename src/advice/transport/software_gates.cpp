@@ -25,7 +25,9 @@ Check plugin_gate(const std::string& name, bool is_default, const Situation& sit
     }
     if (found == nvshmem.plugins.end()) {
         return {Gate::built, is_default ? open : conditional,
-                formatted("the {} plugin is not shown to be installed", name), name_installation};
+                is_default ? formatted("the {} plugin is not shown to be installed", name)
+                           : "its plugin is not shown to be installed",
+                name_installation};
     }
     const Plugin& plugin = found->second;
     const auto wanted = situation.release ? situation.release->plugin_major() : std::nullopt;
