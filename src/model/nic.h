@@ -35,6 +35,11 @@ struct Port {
     std::string netdev;
     std::map<int, Gid> gids;  ///< By index. Empty if no GID table was seen.
 
+    /// Whether it is Ethernet, and its GID table was seen to hold no IP address.
+    [[nodiscard]] bool lacks_roce_address() const {
+        return link_layer.is(LinkLayer::ethernet) && !gids.empty() && !roce_address();
+    }
+
     /// The GID that shows RoCE to be set up here, or null.
     [[nodiscard]] EvidenceRef roce_address() const {
         for (const auto& [index, gid] : gids) {

@@ -49,6 +49,10 @@ long EffectiveSettings::number(std::string_view name, long unset) const {
     return setting ? static_cast<int>(std::strtol(setting->value.c_str(), nullptr, 0)) : unset;
 }
 
+bool EffectiveSettings::discovers_gid() const {
+    return number(variable::gid_index, -1) < 0;
+}
+
 Transport EffectiveSettings::host_transport() const {
     const auto named = parse_name<Transport>(text(variable::remote_transport).value_or("ibrc"));
     // Any name that is not a host plugin's, "ibgda" included, silently loads nothing.

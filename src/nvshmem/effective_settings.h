@@ -26,6 +26,9 @@ public:
     [[nodiscard]] bool flag(std::string_view name, bool unset = false) const;
     [[nodiscard]] long number(std::string_view name, long unset) const;
 
+    /// Whether NVSHMEM looks for a RoCE GID with an IP address, for want of a stated index.
+    [[nodiscard]] bool discovers_gid() const;
+
     /// None if no setting chooses a transport.
     [[nodiscard]] std::optional<Transport> chosen_transport() const;
     /// The transport that NVSHMEM_REMOTE_TRANSPORT loads, IBGDA aside.

@@ -97,10 +97,18 @@ SlotList build_slots(const std::vector<PluginPort>& ports, Transport transport,
     std::vector<std::size_t> usable;
     for (std::size_t i = 0; i < ports.size(); ++i) {
         const PluginPort& port = ports[i];
-        if (port.active && port.link_layer != LinkLayer::other &&
-            (port.mlx5 || !needs_mlx5(transport)) &&
-            passes_prefix(port.id.hca, transport, release, settings)) {
+        if (!port.active || port.link_layer == LinkLayer::other ||
+            (!port.mlx5 && needs_mlx5(transport)) ||
+            !passes_prefix(port.id.hca, transport, release, settings)) {
+            continue;
+        }
+        if (!port.lacks_roce_address || !release.has(Behaviour::checks_gids) ||
+            !settings.discovers_gid()) {
             usable.push_back(i);
+        } else if (filter.is_set && slots_for(port.id, filter) > 0) {
+            slots.failure =
+                formatted("the settings let {} in, and it has no usable GID", port.id.text());
+            return slots;
         }
     }
     if (filter.kind == HcaFilter::mapping && release.has(Behaviour::ordered_mapping)) {

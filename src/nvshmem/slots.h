@@ -17,6 +17,7 @@ struct PluginPort {
     bool active = true;
     LinkLayer link_layer = LinkLayer::infiniband;
     bool mlx5 = true;
+    bool lacks_roce_address = false;  ///< Ethernet, with only link-local GIDs.
 };
 
 enum class HcaFilter { none, list, mapping };

@@ -37,7 +37,8 @@ PluginView view_of(const std::vector<NodePort>& ports, const std::vector<const G
         view.ports.push_back({at.id,
                               at.port->state.value_or(PortState::active) == PortState::active,
                               at.port->link_layer.value_or(usual),
-                              at.nic->family.value_or(NicFamily::mlx5) == NicFamily::mlx5});
+                              at.nic->family.value_or(NicFamily::mlx5) == NicFamily::mlx5,
+                              at.port->lacks_roce_address()});
     }
     for (const Gpu* gpu : gpus) {
         auto& row = view.distances.emplace_back();

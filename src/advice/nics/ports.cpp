@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "nvshmem/effective_settings.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/phrases.h"
@@ -154,6 +155,13 @@ PortSurvey survey_ports(const Node& node, const Job& job, std::optional<Transpor
     const bool listed = has_port_listing(node);
     exclude_where(survey,
                   [&](const NodePort& at) { return disproven(at, job, transport, listed); });
+
+    const bool discovers_gid = EffectiveSettings(node.settings, release_of(node)).discovers_gid();
+    exclude_where(survey, [&](const NodePort& at) -> Verdict {
+        if (!discovers_gid || !at.port->lacks_roce_address()) return std::nullopt;
+        return Reason{"the GID table holds no IP address, so RoCE is not set up",
+                      at.port->gids.begin()->second.evidence};
+    });
 
     const auto layer = survey.link_layer = choose_link_layer(survey.eligible, job);
     exclude_where(survey, [&](const NodePort& at) -> Verdict {

@@ -59,13 +59,23 @@ Check no_verbs_port(const Node& node) {
                                                     : first.port->state.evidence()});
 }
 
-Check ethernet_gate(const Ports& ethernet, const Job& job) {
+Check ethernet_gate(const Ports& ethernet, const Situation& situation) {
+    const Job& job = situation.job;
     const std::string count = count_of(ethernet.size(), "active Ethernet port");
     for (const NodePort& at : ethernet) {
         if (const auto address = at.port->roce_address()) {
             return runnable(passed, count + ", with an IP address in the GID table, so RoCE", "",
                             {at.port->state.evidence(), address});
         }
+    }
+    const auto lacks_address = [](const NodePort& at) { return at.port->lacks_roce_address(); };
+    if (std::ranges::all_of(ethernet, lacks_address) && situation.settings.discovers_gid()) {
+        return runnable(
+            unresolved,
+            count + ", but only link-local GIDs, in which NVSHMEM finds no RoCE address",
+            "have the interfaces given IP addresses; on one switch, set NVSHMEM_IB_GID_INDEX and "
+            "add `--fabric roce`",
+            {ethernet.front().port->gids.begin()->second.evidence});
     }
     const EvidenceRef& layer = ethernet.front().port->link_layer.evidence();
     if (job.fabric.is(Fabric::roce))
@@ -107,7 +117,7 @@ Check verbs_fabric_gate(const Situation& situation) {
     if (const Ports ports = active_on(reachable, LinkLayer::ethernet);
         !ports.empty() && !wants_infiniband) {
         const bool only_ethernet = ports.size() == reachable.size();
-        if (Check check = ethernet_gate(ports, job); check.outcome == passed || only_ethernet)
+        if (Check check = ethernet_gate(ports, situation); check.outcome == passed || only_ethernet)
             return check;
     }
     const Ports unproven = where(reachable, [](const NodePort& at) {
