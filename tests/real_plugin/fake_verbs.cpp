@@ -87,7 +87,6 @@ int ibv_query_port(ibv_context* context, uint8_t port, _compat_ibv_port_attr* co
 
 int ibv_query_gid(ibv_context* /*context*/, uint8_t /*port*/, int index, ibv_gid* gid) {
     *gid = {.raw = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, 198, 18, 0, 1}};
-    if (std::getenv("FAKE_ZERO_GID")) *gid = {};
     return index >= 0 && index < gid_table_length ? 0 : -1;
 }
 
