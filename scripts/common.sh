@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# Shared by the other scripts. Progress goes to standard error.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(g++ cmake ninja-build pkg-config libboost-graph-dev libcli11-dev libfmt-dev
+    libpugixml-dev libre2-dev libtomlplusplus-dev nlohmann-json3-dev)
+
+install_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian, so install the like of these yourself: $*" >&2
+        return
+    fi
+    local missing=() package as_root=()
+    for package in "$@"; do
+        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# build TARGET [CMAKE_OPTION...]. It says nothing when there is nothing to do.
+build() {
+    local target=$1
+    shift
+    if [[ ! -f $root/build/build.ninja || $# -gt 0 ]]; then
+        cmake -S "$root" -B "$root/build" -G Ninja --log-level=WARNING "$@" >&2
+    fi
+    ninja -C "$root/build" "$target" | sed -uE '/^ninja: (Entering|no work)|Re-checking globbed/d' >&2
+}
