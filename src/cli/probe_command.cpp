@@ -31,8 +31,9 @@ void save(const Captures& captures, const std::string& path, const Invocation& i
 
 std::vector<Node> read_and_keep(const Invocation& invocation, Console& console) {
     Captures captures = gather_captures(invocation, console);
+    // In this order, because USER and HOSTNAME tell which names to hide.
+    if (invocation.has("--redact")) redact(captures, value_of(console.environment, "USER"));
     drop_unlisted_variables(captures);
-    if (invocation.has("--redact")) redact(captures);
     std::vector<Node> nodes = nodes_of(captures, invocation);
     if (const auto path = invocation.value("--save")) save(captures, *path, invocation, console);
     return nodes;

@@ -69,22 +69,32 @@ void join_nics(NodeDraft& draft) {
     }
 }
 
+/// Two topology files name the bridges of one machine differently.
+bool in_one_tree(const PciPlace& a, const PciPlace& b) {
+    if (a.sysfs_path.empty() != b.sysfs_path.empty()) return false;
+    return !a.sysfs_path.empty() || a.evidence->file == b.evidence->file;
+}
+
 void derive_distances(Gpu& gpu, const std::vector<Nic>& nics) {
     if (!gpu.place || gpu.place->ancestors.empty()) return;
     const EvidenceRef evidence = inferred_from(gpu.place->evidence);
     for (const Nic& nic : nics) {
-        // Two inputs name the bridges of one tree differently.
-        if (!nic.place || nic.place->ancestors.empty() ||
-            nic.place->evidence->file != evidence->file)
+        if (!nic.place || nic.place->ancestors.empty() || !in_one_tree(*gpu.place, *nic.place))
             continue;
         gpu.distances[nic.name].learn(distance_between(*gpu.place, *nic.place), evidence);
     }
 }
 
+const char* how_it_ended(const ToolFailure& failure, const char* otherwise) {
+    return failure.timed_out ? "did not finish in time" : otherwise;
+}
+
 void judge_verbs_access(NodeDraft& draft) {
     const auto& listing = draft.verbs_listing;
     if (listing) draft.node.verbs_order = {listing->names, listing->evidence};
-    const bool failed = draft.verbs_failure && !listing;
+    // `rdma link` asks the kernel, and works even where libibverbs can open nothing.
+    const bool failed =
+        draft.verbs_failure && (!listing || listing->evidence->basis == Basis::inferred);
     EvidenceRef hardware;
     for (Nic& nic : draft.node.nics) {
         if (nic.family.is(NicFamily::cxi) || !nic.named) continue;
@@ -100,7 +110,8 @@ void judge_verbs_access(NodeDraft& draft) {
     draft.report(
         {"verbs-unresolved",
          Severity::warning,
-         "There is RDMA hardware, but libibverbs lists none of it, so access is unresolved.",
+         formatted("There is RDMA hardware, but libibverbs {}, so access is unresolved.",
+                   how_it_ended(*draft.verbs_failure, "lists none of it")),
          formatted("Run `{}` by hand where the job runs. A container needs /dev/infiniband "
                    "and the provider libraries.",
                    draft.verbs_failure->command),
@@ -114,17 +125,43 @@ void judge_gpu_access(NodeDraft& draft, bool tool_listed_gpus) {
         node.no_gpu = draft.no_gpu_on_bus ? draft.no_gpu_on_bus
                       : failure           ? failure->evidence
                                           : nullptr;
+    if (node.gpus.empty() && draft.gpu_without_driver) {
+        draft.report(
+            {"gpu-driver-unresolved",
+             Severity::warning,
+             "The PCI bus has a GPU that NVIDIA's driver does not drive, so access is unresolved.",
+             "Run `nvidia-smi` by hand where the job runs.",
+             {draft.gpu_without_driver}});
+    }
     if (!failure || node.gpus.empty()) return;
     const std::string remedy = formatted("run `{}` by hand where the job runs", failure->command);
-    draft.report({"nvidia-smi-unresolved",
-                  Severity::warning,
-                  "There are GPUs, but nvidia-smi failed, so what it should show is unresolved.",
-                  sentence(remedy),
-                  {failure->evidence, node.gpus.front().seen}});
+    draft.report(
+        {"nvidia-smi-unresolved",
+         Severity::warning,
+         formatted("There are GPUs, but nvidia-smi {}, so what it should show is unresolved.",
+                   how_it_ended(*failure, "failed")),
+         sentence(remedy),
+         {failure->evidence, node.gpus.front().seen}});
     if (tool_listed_gpus || node.hardware_dispute) return;
     node.hardware_dispute = {"nvidia-smi-unresolved",
                              "nvidia-smi failed, so which GPUs the job can use is unresolved",
                              remedy};
+}
+
+/// Build options stand in for a list of the files, which is the better evidence.
+void take_built_plugins(NodeDraft& draft) {
+    Installation& nvshmem = draft.node.software.nvshmem;
+    const auto& built = draft.built_transports;
+    if (nvshmem.plugin_inventory) return;
+    for (const auto& [name, option] : built) {
+        if (option.is(true)) nvshmem.plugins.try_emplace(name, Plugin{{}, option.evidence()});
+    }
+    // Older releases have no gpunetio. Any other gap means that the list was trimmed.
+    const auto is_known = [&](const char* name) {
+        return built.contains(name) && built.at(name).known();
+    };
+    if (std::ranges::all_of(std::array{"ibrc", "ibdevx", "ibgda", "ucx", "libfabric"}, is_known))
+        nvshmem.plugin_inventory = built.at("ibgda").evidence();
 }
 
 void check_config_file(NodeDraft& draft) {
@@ -133,7 +170,9 @@ void check_config_file(NodeDraft& draft) {
     if (named == settings.environment.end()) return;
     const std::string& path = named->second.value;
     const auto is_it = [&](const ConfigFile& file) {
-        return base_name(file.path) == base_name(path);
+        // A copy has another path, and NVSHMEM finds these two without being told.
+        return base_name(file.path) == base_name(path) ||
+               (file.path != "/etc/nvshmem.conf" && !file.path.ends_with(".nvshmem.conf"));
     };
     if (path.empty() || std::ranges::any_of(settings.files, is_it)) return;
     draft.report(
@@ -157,6 +196,7 @@ Node assemble(NodeDraft draft) {
     for (Gpu& gpu : node.hidden_gpus) derive_distances(gpu, node.nics);
     judge_verbs_access(draft);
     judge_gpu_access(draft, tool_listed_gpus);
+    take_built_plugins(draft);
     check_config_file(draft);
     return std::move(node);
 }

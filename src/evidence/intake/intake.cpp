@@ -1,6 +1,5 @@
 #include "evidence/intake/intake.h"
 
-#include <set>
 #include <sstream>
 
 #include "evidence/intake/assemble.h"
@@ -10,19 +9,27 @@
 #include "support/error.h"
 #include "support/format.h"
 #include "support/line_reader.h"
+#include "support/phrases.h"
 
 namespace shmemtune {
 namespace {
 
 constexpr std::size_t lookahead_lines = 64;
-constexpr std::size_t most_streams = 2 * max_nodes;
+constexpr std::size_t most_streams = 3 * max_nodes;
+constexpr std::size_t most_shared_bytes = std::size_t{256} << 20;
 
 std::vector<std::string> first_lines(LineReader& reader) {
     std::vector<std::string> lines;
     for (std::string line; lines.size() < lookahead_lines && reader.next(line);) {
-        lines.push_back(without_terminal_codes(line));
+        lines.push_back(line);
     }
     return lines;
+}
+
+/// Roughly, what one more copy of the draft costs.
+std::size_t bytes_of(const NodeDraft& draft) {
+    const std::size_t devices = draft.gpus.size() + draft.bus_gpus.size() + draft.nics.size();
+    return 32 * (devices * (draft.gpus.size() + 4) + draft.node.settings.environment.size());
 }
 
 /// The host of a collector's "hostname: a" or "hostname=a". `env` prints HOSTNAME, in capitals.
@@ -45,8 +52,9 @@ public:
           host_(std::move(host)) {}
 
     /// `head` holds the lines that were already taken from the reader.
-    void read_all(const std::vector<std::string>& head, LineReader& reader) {
-        by_host_ = host_.empty() && has_host_prefixes(head);
+    void read_all(std::vector<std::string> head, LineReader& reader) {
+        for (std::string& line : head) line = without_terminal_codes(line);
+        if (host_.empty()) prefixes_ = find_host_prefixes(head);
         for (std::size_t i = 0; i < head.size(); ++i) route(head[i], i + 1);
         for (std::string line; reader.next(line);) {
             route(without_terminal_codes(line), reader.line_number());
@@ -54,20 +62,26 @@ public:
     }
 
     void route(std::string_view line, std::size_t number) {
-        const std::string prefixed_host(by_host_ ? take_host_prefix(line) : "");
+        if (prefixes_ == HostPrefixes::none && host_.empty() && runs_on_many_hosts(line))
+            prefixes_ = HostPrefixes::numbered;
+        const std::string prefixed_host(take_host_prefix(line, prefixes_));
         const std::string rank(take_rank_prefix(line));
         if (const auto announced = announced_host(line); !announced.empty() && host_.empty()) {
             host_of_rank_[rank] = announced;
+            ranks_name_hosts_ |= !rank.empty();
         }
         const auto announced = host_of_rank_.find(rank);
         const std::string& host = !prefixed_host.empty()             ? prefixed_host
                                   : announced != host_of_rank_.end() ? announced->second
                                                                      : host_;
         if (!host.empty()) return stream(draft_of(host, number), rank, number).read(line, number);
+        if (line.starts_with("pdsh@") || line.starts_with("clush:")) return;  // A host's failure.
         stream(intake_.common_, rank, number).read(line, number);
-        // Between lines that name their hosts stands only the command that printed them.
-        if (by_host_) return;
-        for (auto& [name, draft] : intake_.hosts_) stream(draft, rank, number).read(line, number);
+        if (ranks_name_hosts_ && !rank.empty()) return;  // This one is about to name its own.
+        share(intake_.hosts_.size() * (line.size() + 1), number);
+        // A stream of their own keeps these lines from breaking up what a host printed.
+        const std::string own = "all " + rank;
+        for (auto& [name, draft] : intake_.hosts_) stream(draft, own, number).read(line, number);
     }
 
     bool finish() {
@@ -78,6 +92,18 @@ public:
     }
 
 private:
+    /// What names no host is copied to each, which grows with the product of the two.
+    void share(std::size_t bytes, std::size_t number) {
+        intake_.shared_bytes_ += bytes;
+        if (intake_.shared_bytes_ <= most_shared_bytes) return;
+        throw InputError(
+            name_, number,
+            formatted(
+                "the evidence that names no host is over the limit of {} MiB once it is copied to "
+                "each of {}; shorten it, or give it first",
+                most_shared_bytes >> 20, count_of(intake_.hosts_.size(), "node")));
+    }
+
     NodeDraft& draft_of(const std::string& host, std::size_t number) {
         if (const auto found = intake_.hosts_.find(host); found != intake_.hosts_.end()) {
             return found->second;
@@ -87,6 +113,7 @@ private:
                              formatted("more than {} nodes, which is the limit", max_nodes));
         }
         finish_streams(&intake_.common_);
+        share(bytes_of(intake_.common_), number);
         NodeDraft& draft = intake_.hosts_.emplace(host, intake_.common_).first->second;
         draft.node.hostname = host;
         return draft;
@@ -117,7 +144,8 @@ private:
     std::string name_;
     Origin origin_;
     std::string host_;
-    bool by_host_ = false;
+    HostPrefixes prefixes_ = HostPrefixes::none;
+    bool ranks_name_hosts_ = false;
     std::map<std::string, std::string> host_of_rank_;
     std::map<NodeDraft*, std::map<std::string, LineStream>> streams_;
     std::map<const NodeDraft*, std::size_t> recognised_before_;
@@ -129,7 +157,7 @@ bool Intake::read(std::istream& input, const std::string& name) {
     const std::vector<std::string> head = first_lines(reader);
     if (looks_like_json(head)) {
         std::string text = join(head, "\n") + "\n";
-        for (std::string line; reader.next(line);) text += without_terminal_codes(line) + "\n";
+        for (std::string line; reader.next(line);) text += line + "\n";
         const auto captures = parse_snapshot(text, name);
         if (!captures) return false;
         for (const Capture& capture : *captures) read(capture, name);
@@ -140,13 +168,16 @@ bool Intake::read(std::istream& input, const std::string& name) {
     return router.finish();
 }
 
-bool Intake::read(const Capture& capture, const std::string& container) {
-    const std::string name =
-        container.empty() ? capture.source : formatted("{}[{}]", container, capture.source);
+bool Intake::read(const Capture& capture, const std::string& snapshot) {
+    const std::string name = name_inside(snapshot, capture.source);
     const bool is_command = capture.kind == Capture::Kind::command;
     const bool is_config = capture.kind == Capture::Kind::config ||
                            (!is_command && is_config_file_name(capture.source));
-    Router router(*this, name, {is_command ? capture.source : "", is_config ? capture.source : ""},
+    Router router(*this, name,
+                  {.command = is_command ? capture.source : "",
+                   .config_file = is_config ? capture.source : "",
+                   .lists_files = capture.kind == Capture::Kind::listing,
+                   .snapshot = snapshot},
                   capture.host);
     std::istringstream input(capture.text);
     LineReader reader(input, name);

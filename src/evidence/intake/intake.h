@@ -18,7 +18,7 @@ class Intake {
 public:
     /// Each returns whether anything in the text was understood, and throws InputError on a fault.
     bool read(std::istream& input, const std::string& name);
-    bool read(const Capture& capture, const std::string& container = "");
+    bool read(const Capture& capture, const std::string& snapshot = "");
 
     /// One for each host, in the order of their names; one alone if no text named a host.
     [[nodiscard]] std::vector<Node> nodes() const;
@@ -28,6 +28,7 @@ private:
 
     NodeDraft common_;
     std::map<std::string, NodeDraft> hosts_;
+    std::size_t shared_bytes_ = 0;
 };
 
 }  // namespace shmemtune

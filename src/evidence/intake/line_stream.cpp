@@ -16,6 +16,7 @@ constexpr auto collector_labels = std::to_array<std::pair<std::string_view, std:
     {"gpu_p2p_read:", "nvidia-smi topo -p2p r"},
     {"verbs_devices:", "ibv_devinfo -l"},
     {"libfabric_providers:", "fi_info -l"},
+    {"transport_related_environment:", "env"},
 });
 
 constexpr auto collector_sections = std::to_array<std::string_view>(
@@ -41,19 +42,24 @@ std::string framed_command(std::string_view text) {
 }  // namespace
 
 bool is_config_file_name(std::string_view path) {
-    return path.ends_with(".conf") && icontains(base_name(path), "nvshmem");
+    const std::string name = lower(base_name(path));
+    return name.ends_with(".conf") && contains(name, "nvshmem");
 }
 
 LineStream::LineStream(NodeDraft& draft, std::string file, Origin origin)
     : draft_(draft),
       file_(std::move(file)),
       origin_(std::move(origin)),
+      origin_is_fixed_(!origin_.command.empty() || !origin_.config_file.empty() ||
+                       origin_.lists_files),
       readers_(make_readers(draft)) {
     origin_.serial = 1;
 }
 
 void LineStream::begin(std::string command, std::string config_file) {
-    origin_ = {std::move(command), std::move(config_file), false, origin_.serial + 1};
+    origin_ = {.command = std::move(command),
+               .config_file = std::move(config_file),
+               .serial = origin_.serial + 1};
 }
 
 void LineStream::follow_origin(std::string_view text, bool prompted) {
@@ -66,7 +72,7 @@ void LineStream::follow_origin(std::string_view text, bool prompted) {
         begin(std::string(label->second));
     } else if (text.starts_with('[') && text.ends_with(']') && !contains(text, " ")) {
         if (includes(collector_sections, lower(text))) draft_.recognise("NVIDIA's collector");
-        begin("");
+        begin(iequals(text, "[relevant-environment]") ? "env" : "");
     } else if (istarts_with(text, "command=")) {
         begin(framed_command(text));
     } else if (istarts_with(text, "configuration_file:")) {
@@ -87,7 +93,7 @@ void LineStream::read(std::string_view text, std::size_t number) {
     const std::string plain = without_markdown(text);
     text = plain;
     const bool prompted = take_prompt(text);
-    follow_origin(text, prompted);
+    if (!origin_is_fixed_) follow_origin(text, prompted);
     if (text.empty()) return;
     const Line line(text, file_, number, origin_);
     for (const ReaderPtr& reader : readers_) {

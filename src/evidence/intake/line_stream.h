@@ -27,6 +27,7 @@ private:
     NodeDraft& draft_;
     std::string file_;
     Origin origin_;
+    bool origin_is_fixed_;  ///< It is known for the whole text, whatever its lines look like.
     std::vector<ReaderPtr> readers_;
 };
 

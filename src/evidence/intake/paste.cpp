@@ -13,7 +13,11 @@ constexpr auto npos = std::string_view::npos;
 
 /// The length of the escape sequence at the start. Pastes spell ESC in many ways, or lose it.
 std::size_t escape_length(std::string_view text) {
-    if (text.starts_with("\033]")) return std::min(text.find('\a'), text.size() - 1) + 1;
+    if (text.starts_with("\033]")) {  // A window's title.
+        const std::size_t end = std::min(text.find_first_of("\a\033\n", 2), text.size());
+        return end + (text.substr(end).starts_with('\a') ? 1 : 0);
+    }
+    if (text.starts_with("\033\\")) return 2;
     if (text.starts_with("\033(B")) return 3;
     for (const std::string_view start : {"\033[", "^[[", "\\033[", "\\x1b[", "\\e[", "\\u001b[",
                                          "\xef\xbf\xbd[", "\xe2\x90\x9b[", "["}) {
@@ -45,6 +49,23 @@ bool is_rank_tag(std::string_view tag) {
         if (istarts_with(tag, name)) tag = trim(tag.substr(name.size()));
     }
     return std::ranges::all_of(split(tag, ','), is_number);
+}
+
+bool has_digit(std::string_view text) {
+    return std::ranges::any_of(text, is_digit);
+}
+
+std::string_view take_name_prefix(std::string_view& line) {
+    const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+    if (word.size() < 2 || !word.ends_with(':')) return "";
+    const std::string_view host = word.substr(0, word.size() - 1);
+    const auto in_name = [](char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '.'; };
+    if (!std::ranges::all_of(host, in_name) || is_number(host)) return "";
+    // A collector repeats the first three as keys, and the rest sign their error messages.
+    if (is_one_of(host, {"plugin", "module", "partial", "clush", "srun", "ssh", "bash", "warning"}))
+        return "";
+    line.remove_prefix(word.size());
+    return host;
 }
 
 }  // namespace
@@ -85,30 +106,32 @@ std::string without_terminal_codes(std::string_view line) {
     return clean;
 }
 
-std::string_view take_host_prefix(std::string_view& line) {
-    const std::string_view word = line.substr(0, line.find_first_of(" \t"));
-    if (word.size() < 2 || !word.ends_with(':')) return "";
-    const std::string_view host = word.substr(0, word.size() - 1);
-    const auto in_name = [](char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '.'; };
-    if (!std::ranges::all_of(host, in_name) || is_number(host)) return "";
-    line.remove_prefix(word.size());
-    return host;
-}
-
-bool has_host_prefixes(const std::vector<std::string>& lines) {
+HostPrefixes find_host_prefixes(const std::vector<std::string>& lines) {
     std::set<std::string_view> hosts;
     std::size_t prefixed = 0;
     std::size_t plain = 0;
     for (std::string_view line : lines) {
         if (trim(line).empty() || line.starts_with("```") || take_prompt(line)) continue;
-        const std::string_view host = take_host_prefix(line);
-        // These are keys that a collector repeats.
-        const bool is_host = !is_one_of(host, {"", "plugin", "module", "partial"});
-        ++(is_host ? prefixed : plain);
-        if (is_host) hosts.insert(host);
+        const std::string_view host = take_name_prefix(line);
+        ++(host.empty() ? plain : prefixed);
+        if (!host.empty()) hosts.insert(host);
     }
+    if (prefixed == 0 || prefixed < 4 * plain) return HostPrefixes::none;
+    if (std::ranges::all_of(hosts, has_digit)) return HostPrefixes::numbered;
     // A file of `key: value` lines has as many keys as lines.
-    return prefixed >= 4 * plain && prefixed > 0 && prefixed >= 2 * hosts.size();
+    return prefixed >= 2 * hosts.size() ? HostPrefixes::any : HostPrefixes::none;
+}
+
+std::string_view take_host_prefix(std::string_view& line, HostPrefixes kind) {
+    std::string_view rest = line;
+    const std::string_view host = kind == HostPrefixes::none ? "" : take_name_prefix(rest);
+    if (host.empty() || (kind == HostPrefixes::numbered && !has_digit(host))) return "";
+    line = rest;
+    return host;
+}
+
+bool runs_on_many_hosts(std::string_view line) {
+    return take_prompt(line) && is_one_of(first_word(line), {"pdsh", "clush"});
 }
 
 std::string_view take_rank_prefix(std::string_view& line) {
@@ -158,6 +181,11 @@ std::string without_markdown(std::string_view line) {
     while (line.starts_with('>')) line = trim(line.substr(1));
     if (line.starts_with("```")) line = words(line).size() > 1 ? trim(line, "`") : "";
     line = trim(line.ends_with("```") ? line.substr(0, line.size() - 3) : line);
+    // One backquote can open a paste of many lines, and another close it.
+    const auto backquotes = std::ranges::count(line, '`');
+    if (backquotes == 1 || (backquotes == 2 && line.starts_with('`') && line.ends_with('`')))
+        line = trim(line, "` \t");
+    if (line.starts_with("**")) line = trim(line, "* \t");
     const bool is_row = line.starts_with('|') ||
                         (istarts_with(line, "GPU") && contains(line, "|")) ||
                         std::ranges::count(line, '|') > 4;

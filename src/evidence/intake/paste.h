@@ -10,11 +10,17 @@ namespace shmemtune {
 /// Without colour codes, NUL bytes and invisible characters, and with plain blanks.
 std::string without_terminal_codes(std::string_view line);
 
-/// Whether the first lines of an input are pdsh's or clush's, each after its host's name.
-bool has_host_prefixes(const std::vector<std::string>& lines);
+/// Which words before a colon are the host names that pdsh and clush put there.
+enum class HostPrefixes { none, numbered, any };
+
+/// Judges by the first lines of an input.
+HostPrefixes find_host_prefixes(const std::vector<std::string>& lines);
+
+/// Whether the line is a prompt with pdsh or clush after it.
+bool runs_on_many_hosts(std::string_view line);
 
 /// Each of these removes its prefix from the line and returns it; empty if there is none.
-std::string_view take_host_prefix(std::string_view& line);
+std::string_view take_host_prefix(std::string_view& line, HostPrefixes kind);
 std::string_view take_rank_prefix(std::string_view& line);
 
 /// Removes a shell's prompt, if the line has one.

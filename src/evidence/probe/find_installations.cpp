@@ -5,10 +5,21 @@ namespace {
 
 constexpr auto wheel = "/nvidia/nvshmem";
 
+/// NVIDIA's archives unpack into a folder whose name starts with "libnvshmem" too.
+bool is_library(std::string_view name) {
+    return (name.starts_with("libnvshmem") || name.starts_with("nvshmem_transport_")) &&
+           (contains(name, ".so") || name.ends_with(".a"));
+}
+
 bool holds_libraries(const FileTree& tree, const std::string& folder) {
-    return std::ranges::any_of(tree.list(folder), [](const std::string& name) {
-        return name.starts_with("libnvshmem") || name.starts_with("nvshmem_transport_");
-    });
+    return std::ranges::any_of(tree.list(folder), is_library);
+}
+
+/// Packages link only the host library into the system's folder. The plugins lie beside its target.
+std::string home_of_libraries(const FileTree& tree, const std::string& folder) {
+    const auto hosts = tree.glob(folder + "/libnvshmem_host.so*");
+    if (hosts.empty() || !tree.glob(folder + "/nvshmem_transport_*").empty()) return folder;
+    return parent_folder(tree.real_path(hosts.front()).value_or(hosts.front()));
 }
 
 /// The prefix above a folder of libraries. Debian's packages have none of their own.
@@ -61,7 +72,7 @@ std::optional<InstalledNvshmem> installation_at(const FileTree& tree, const std:
                                                 const std::string& found_by) {
     const auto start = tree.real_path(folder);
     if (!start) return std::nullopt;
-    if (contains(base_name(*start), "libnvshmem"))
+    if (is_library(base_name(*start)))
         return installation_at(tree, parent_folder(*start), found_by);
     std::vector<std::string> prefixes{holds_libraries(tree, *start) ? prefix_of(*start) : *start,
                                       *start + wheel};
@@ -76,6 +87,10 @@ std::optional<InstalledNvshmem> installation_at(const FileTree& tree, const std:
             if (path && holds_libraries(tree, *path) && !includes(found.library_folders, *path)) {
                 found.library_folders.push_back(*path);
             }
+        }
+        if (found.library_folders.size() == 1) {
+            const std::string home = home_of_libraries(tree, found.library_folders.front());
+            if (home != found.library_folders.front()) found = {prefix_of(home), {home}, found_by};
         }
         const bool has_headers = !tree.glob(candidate + "/include/*/nvshmem_version.h").empty();
         if (!found.library_folders.empty() || has_headers) return found;

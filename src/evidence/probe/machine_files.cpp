@@ -1,5 +1,8 @@
 #include "evidence/probe/machine_files.h"
 
+#include <span>
+
+#include "evidence/readers/driver_paths.h"
 #include "model/pci.h"
 #include "support/format.h"
 
@@ -11,7 +14,7 @@ class Listing {
 public:
     explicit Listing(const FileTree& tree) : tree_(tree) {}
 
-    void note(const std::string& key, std::string_view value) {
+    void note(std::string_view key, std::string_view value) {
         text += formatted("{}: {}\n", key, value);
     }
 
@@ -46,7 +49,14 @@ void list_gpus(const FileTree& tree, Listing& listing) {
     }
     for (const std::string& path : tree.glob("/proc/driver/nvidia/gpus/*/information"))
         listing.file(path);
-    if (!found) listing.note(folder, "empty");
+    if (found) return;
+    listing.note(folder, "empty");
+    for (const std::string& device : tree.glob("/sys/bus/pci/devices/*")) {
+        if (tree.read(device + "/vendor").value_or("").starts_with("0x10de") &&
+            tree.read(device + "/class").value_or("").starts_with("0x03")) {
+            listing.note(device, "a GPU without the nvidia driver");
+        }
+    }
 }
 
 void list_port(const FileTree& tree, const std::string& port, Listing& listing) {
@@ -91,23 +101,19 @@ void list_nics(const FileTree& tree, const std::string& folder, Listing& listing
     }
 }
 
-/// In the words of NVIDIA's transport collector.
-void list_modules(const FileTree& tree, Listing& listing) {
-    const bool peermem = tree.exists("/sys/module/nvidia_peermem") ||
-                         tree.exists("/sys/module/nv_peer_mem") ||
-                         tree.exists("/sys/kernel/mm/memory_peers/nv_mem/version") ||
-                         tree.exists("/sys/kernel/mm/memory_peers/nvidia-peermem/version");
-    const bool gdrdrv = tree.exists("/sys/module/gdrdrv") || tree.exists("/dev/gdrdrv");
-    const bool shows_modules = tree.exists("/sys/module");
-    if (peermem || shows_modules)
-        listing.note("module", peermem ? "nvidia_peermem loaded" : "nvidia_peermem not_loaded");
-    if (gdrdrv || shows_modules)
-        listing.note("gdrcopy_status", gdrdrv ? "driver_present" : "driver_not_detected");
-    if (tree.exists("/dev")) {
-        listing.note("imex_channel", tree.list("/dev/nvidia-caps-imex-channels").empty()
-                                         ? "not_visible"
-                                         : "present");
+void list_driver(const FileTree& tree, std::span<const std::string_view> paths, Listing& listing) {
+    for (const std::string_view path : paths) {
+        if (tree.exists(std::string(path))) return listing.note(path, "present");
     }
+    if (tree.exists("/sys/module")) listing.note(paths.front(), "missing");
+}
+
+void list_drivers(const FileTree& tree, Listing& listing) {
+    list_driver(tree, peermem_paths, listing);
+    list_driver(tree, gdrdrv_paths, listing);
+    if (!tree.exists("/dev")) return;
+    listing.note(imex_channels_path,
+                 tree.list(std::string(imex_channels_path)).empty() ? "missing" : "present");
 }
 
 }  // namespace
@@ -121,9 +127,9 @@ Captures capture_machine_files(const FileTree& tree) {
     if (tree.exists("/sys/class") && tree.list("/sys/class/infiniband").empty()) {
         listing.note("/sys/class/infiniband", "empty");
     }
-    list_modules(tree, listing);
+    list_drivers(tree, listing);
 
-    Captures captures{{"sysfs", std::move(listing.text)}};
+    Captures captures{{"sysfs", std::move(listing.text), Capture::Kind::listing}};
     for (const auto* path :
          {"/proc/driver/nvidia/version", "/proc/driver/nvidia/params", "/proc/modules"}) {
         if (auto text = tree.read(path)) captures.push_back({path, std::move(*text)});

@@ -76,10 +76,19 @@ Worker read_worker(const FileTree& tree, int pid, bool is_copy) {
     // The end of each mapping's line is its path. A large program's maps are longer than one read.
     for (const std::string& around : tree.find_in_file(folder + "/maps", " /", 1024)) {
         const std::string_view path = trim(std::string_view(around).substr(0, around.find('\n')));
-        if (base_name(path).starts_with("libnvshmem_host") ||
-            base_name(path).starts_with("nvshmem_")) {
+        const std::string_view name = base_name(path);
+        // A program that links NVSHMEM statically shows it only by its plugins.
+        const bool is_plugin =
+            name.starts_with("nvshmem_transport_") || name.starts_with("nvshmem_bootstrap_");
+        if (name.starts_with("libnvshmem_host") || (is_plugin && worker.host_library.empty())) {
             worker.host_library = path;
         }
+    }
+    const auto config = worker.environment.find(variable::conf_file);
+    if (config != worker.environment.end() && !config->second.empty()) {
+        // A relative path starts in the worker's folder, not in ours.
+        config->second =
+            std::filesystem::path(tree.real_path(folder + "/cwd").value_or("")) / config->second;
     }
     return worker;
 }
@@ -131,7 +140,7 @@ Captures capture_settings(const FileTree& tree, const Variables& environment) {
         if (path.empty()) continue;
         auto text = tree.read(std::filesystem::absolute(path));
         // NVSHMEM skips a missing file, so it is as good as an empty one.
-        if (!text && path == named) text = "# absent";
+        if (path == named && trim(text.value_or("")).empty()) text = "# absent or empty";
         if (text) captures.push_back({path, std::move(*text), Capture::Kind::config});
     }
     return captures;

@@ -50,9 +50,10 @@ Captures capture_installation(const FileTree& tree, const InstalledNvshmem& inst
     }
     // Headers alone do not show which plugins the job will find.
     if (!installation.library_folders.empty())
-        text += formatted("plugin_count_in_selected_prefix: {}\n", plugin_files);
+        text += formatted("plugin_count_in_selected_prefix: {} in {}\n", plugin_files,
+                          installation.library_folders.front());
 
-    Captures captures{{"NVSHMEM's files", std::move(text)}};
+    Captures captures{{"NVSHMEM's files", std::move(text), Capture::Kind::listing}};
     for (const auto* file :
          {"/include/c_api/nvshmem_version.h", "/include/non_abi/nvshmem_version.h",
           "/include/non_abi/c/nvshmem_build_options.h", "/include/non_abi/nvshmem_build_options.h",
@@ -68,7 +69,7 @@ Captures capture_installation(const FileTree& tree, const InstalledNvshmem& inst
 }
 
 Capture capture_others(const FileTree& tree, const std::vector<InstalledNvshmem>& others) {
-    Capture capture{"other NVSHMEM installations"};
+    Capture capture{"other NVSHMEM installations", "", Capture::Kind::listing};
     for (const InstalledNvshmem& other : others) {
         const auto version = version_in(capture_installation(tree, other));
         capture.text += formatted("other_installation: {} {}\n",

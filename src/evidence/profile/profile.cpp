@@ -60,7 +60,8 @@ struct Entry {
         constexpr std::int64_t largest = std::int64_t{1} << 50;
         if (!value.is_string()) return count_into(fact, largest);
         const std::string size = lower(text(value));
-        const std::string_view unit = trim(size, "0123456789. ");
+        const std::string_view unit = trim(std::string_view(size).substr(
+            std::min(size.find_first_not_of("0123456789."), size.size())));
         const int power = is_one_of(unit, {"", "b"})            ? 0
                           : is_one_of(unit, {"k", "kb", "kib"}) ? 10
                           : is_one_of(unit, {"m", "mb", "mib"}) ? 20
@@ -148,9 +149,10 @@ struct TableReader {
     const Keys& keys;
     const std::string& file;
     std::vector<std::string_view> lines;
+    std::map<std::string_view, std::size_t> lines_of_keys;
 
     /// Tables only group the keys.
-    void read(const toml::table& table) const {
+    void read(const toml::table& table) {
         for (const auto& [key, value] : table) {
             const std::size_t line = key.source().begin.line;
             const auto known = keys.find(lower(key.str()));
@@ -158,6 +160,11 @@ struct TableReader {
                 read(*value.as_table());
             } else if (known == keys.end()) {
                 refuse(key.str(), line);
+            } else if (const auto [first, added] = lines_of_keys.emplace(known->first, line);
+                       !added) {
+                throw InputError(
+                    file, line,
+                    formatted("{} is also set on line {}", known->first, first->second));
             } else if (!iequals(value.value_or(std::string()), "unknown")) {
                 const std::string text = printable(trim(lines.at(line - 1)).substr(0, 200));
                 known->second({value, cite({file, line, text, Basis::stated}), known->first});
@@ -187,7 +194,10 @@ Profile parse_profile(std::string_view text, const std::string& file) {
     const auto lines = split(clean, '\n');
     for (std::size_t i = 0; i < lines.size(); ++i) {
         // The parser limits brackets, but not the nesting that dotted keys make.
-        if (std::ranges::count(lines[i].substr(0, lines[i].find_first_of("=#")), '.') > 16) {
+        const std::string_view keys = lines[i].substr(0, lines[i].rfind('='));
+        if (!trim(keys).starts_with('#') &&
+            (keys.size() < lines[i].size() || trim(keys).starts_with('[')) &&
+            std::ranges::count(keys, '.') > 16) {
             throw InputError(file, i + 1, "is nested deeper than 16 levels, which is the limit");
         }
     }

@@ -1,3 +1,4 @@
+#include "evidence/readers/nic_values.h"
 #include "evidence/readers/reader.h"
 
 namespace shmemtune {
@@ -7,6 +8,11 @@ bool is_guid(std::string_view word) {
     return word.size() == 16 && std::ranges::all_of(word, is_hex_digit);
 }
 
+/// People blank out GUIDs before they post.
+bool has_hidden_guid(const Line& line) {
+    return line.words.size() <= 2 && line.key.empty() && family_by_name(line.word(0));
+}
+
 /// `ibv_devices` and `ibv_devinfo -l`: the devices that libibverbs sees, in its order.
 class DeviceListReader : public Reader {
 public:
@@ -14,7 +20,11 @@ public:
 
     void read(const Line& line) override {
         if (listing_ && read_entry(line)) return;
+        // A row that was cut out or cannot be read must not pass for a device that is absent.
+        is_cut_ =
+            listing_ && (line.text.starts_with("..") || std::ranges::any_of(line.words, is_guid));
         finish();
+        is_cut_ = false;
         const bool counted =
             istarts_with(line.word(1), "HCA") && istarts_with(line.word(2), "found");
         const bool titled = iequals(line.word(0), "device") && iequals(line.word(2), "GUID");
@@ -26,7 +36,7 @@ public:
 
     void finish() override {
         if (!listing_) return;
-        listing_->complete = !expected_ || std::ssize(listing_->names) == *expected_;
+        listing_->complete = expected_ ? std::ssize(listing_->names) == *expected_ : !is_cut_;
         if (!listing_->names.empty()) {
             draft_.offer(*listing_);
         } else if (listing_->complete) {
@@ -42,7 +52,7 @@ private:
         const bool is_entry = expected_ ? line.words.size() == 1 && line.key.empty() &&
                                               is_letter(line.text.front()) &&
                                               std::ssize(listing_->names) < *expected_
-                                        : line.words.size() == 2 && is_guid(line.word(1));
+                                        : is_guid(line.word(1)) || has_hidden_guid(line);
         if (!is_entry) return false;
         const std::string& name = draft_.nic(line.word(0), line.cite()).name;
         if (!includes(listing_->names, name)) listing_->names.push_back(name);
@@ -51,6 +61,7 @@ private:
 
     std::optional<DeviceListing> listing_;
     std::optional<int> expected_;
+    bool is_cut_ = false;
 };
 
 }  // namespace

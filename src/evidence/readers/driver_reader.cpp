@@ -59,8 +59,6 @@ private:
         } else if (is_one_of(line.key, {"gdrcopy_device", "gdrcopy_module", "gdrcopy_status"})) {
             report(software_.gdrdrv,
                    is_one_of(line.words.back(), {"present", "loaded", "driver_present"}));
-        } else if (line.has_key("imex_channel")) {
-            report(software_.imex_channel, iequals(line.value, "present"));
         }
     }
 
@@ -79,9 +77,10 @@ private:
     }
 
     void read_versions(const Line& line) {
-        if (const auto ofed = text_after(line.word(0), "OFED"); ofed && line.words.size() == 1) {
-            const auto version = parse_version(
-                ofed->substr(std::min(ofed->find_first_of("0123456789"), ofed->size())));
+        if (istarts_with(line.text, "MLNX_OFED_LINUX-") || istarts_with(line.text, "OFED-")) {
+            const std::string_view name = line.word(0);
+            const auto version =
+                parse_version(name.substr(std::min(name.find_first_of("0123456789"), name.size())));
             if (!version) return;
             draft_.learn(software_.ofed, *version, line.cite(), "OFED's version");
             draft_.recognise("ofed_info");

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "evidence/readers/reader.h"
 #include "support/format.h"
 
@@ -13,30 +15,46 @@ std::vector<std::string_view> cells_of(std::string_view text) {
     return cells;
 }
 
+/// nvidia-smi's name for the column, however its words are joined. Empty for one that is not read.
 std::string column_name(std::string_view title) {
-    const std::string name = lower(first_word(title));
-    return name == "gpu_name"     ? "name"
-           : name == "gpu_uuid"   ? "uuid"
-           : name == "gpu_bus_id" ? "pci.bus_id"
-                                  : name;
+    std::string given = lower(join(words(title, " ._-"), ""));
+    if (given.starts_with("gpu")) given.erase(0, 3);
+    static const std::map<std::string_view, std::string_view> names{
+        {"index", "index"},
+        {"name", "name"},
+        {"uuid", "uuid"},
+        {"busid", "pci.bus_id"},
+        {"pcibusid", "pci.bus_id"},
+        {"computecap", "compute_cap"},
+        {"driverversion", "driver_version"},
+        {"fabricstate", "fabric.state"},
+        {"fabriccliqueid", "fabric.cliqueid"},
+        {"fabricclusteruuid", "fabric.clusteruuid"}};
+    const auto found = names.find(given);
+    return std::string(found == names.end() ? "" : found->second);
 }
 
 bool is_header(const std::vector<std::string_view>& cells) {
-    const auto known = std::ranges::count_if(cells, [](std::string_view cell) {
-        return is_one_of(column_name(cell), {"index", "name", "uuid", "pci.bus_id", "compute_cap",
-                                             "driver_version", "fabric.state"});
-    });
+    if (cells.size() < 2) return false;
+    std::set<std::string> known;
+    for (const std::string_view cell : cells) {
+        if (!cell.empty() && is_letter(cell.front())) known.insert(column_name(cell));
+    }
+    known.erase("");
     // "index, name" alone could head any table.
-    return known >= 2 && std::ranges::any_of(cells, [](std::string_view cell) {
-               return cell.find_first_of("._") != std::string_view::npos || iequals(cell, "uuid");
-           });
+    return known.size() >= 2 && known != std::set<std::string>{"index", "name"};
+}
+
+/// A spreadsheet can have written 3 as "3.0".
+std::optional<int> parse_index(std::string_view cell) {
+    return parse_count(cell.ends_with(".0") ? cell.substr(0, cell.size() - 2) : cell);
 }
 
 /// Without a header each value shows by its shape what it is.
 std::string column_by_shape(std::string_view cell, std::size_t position) {
     if (parse_bus_id(cell)) return "pci.bus_id";
     if (istarts_with(cell, "GPU-")) return "uuid";
-    if (position == 0 && parse_count(cell)) return "index";
+    if (position == 0 && parse_index(cell)) return "index";
     if (istarts_with(cell, "NVIDIA ") || istarts_with(cell, "Tesla ")) return "name";
     const auto version = contains(cell, " ") ? std::nullopt : parse_version(cell);
     if (version && version->major >= 300 && version->major < 1000) return "driver_version";
@@ -90,7 +108,7 @@ private:
         if (cells.size() != columns_.size()) return fields;
         for (std::size_t i = 0; i < cells.size(); ++i) {
             const bool is_key = is_one_of(columns_[i], {"index", "pci.bus_id"});
-            if (is_key && !parse_count(cells[i]) && !parse_bus_id(cells[i])) return {};
+            if (is_key && !parse_index(cells[i]) && !parse_bus_id(cells[i])) return {};
             if (!icontains(cells[i], "N/A")) fields[columns_[i]] = cells[i];
         }
         return fields;
@@ -108,7 +126,7 @@ private:
     }
 
     void learn_row(Fields fields, const Line& line) {
-        const auto index = parse_count(fields["index"]);
+        const auto index = parse_index(fields["index"]);
         const auto bus_id = parse_bus_id(fields["pci.bus_id"]);
         if (const auto driver = fields["driver_version"]; parse_version(driver)) {
             draft_.learn(draft_.node.software.gpu_driver, std::string(driver), line.cite(),

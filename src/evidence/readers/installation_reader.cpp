@@ -1,3 +1,4 @@
+#include "evidence/readers/allowed_variables.h"
 #include "evidence/readers/reader.h"
 #include "support/file_tree.h"
 
@@ -5,6 +6,25 @@ namespace shmemtune {
 namespace {
 
 constexpr std::size_t most_entries = 64;
+
+/// A row of `ls -l`, or of the columns that plain `ls` prints.
+bool lists_files(const Line& line) {
+    const std::string_view mode = line.word(0);
+    if (mode.size() >= 10 && trim(mode.substr(1, 9), "rwxst-").empty()) return true;
+    return std::ranges::all_of(line.words, [](std::string_view word) {
+        return contains(word, ".so") || word.ends_with(".a") || word.ends_with("bc") ||
+               word.ends_with("fatbin") || is_one_of(trim(word, "/"), {"cmake", "pkgconfig"});
+    });
+}
+
+/// A shell line can hold several assignments too, but seldom without a command.
+bool lists_build_variables(const Line& line) {
+    const auto assigns = [](std::string_view word) { return !assigned_name(word).empty(); };
+    if (!std::ranges::all_of(line.words, assigns)) return false;
+    const std::string_view name = assigned_name(line.text);
+    return line.words.size() > 1 || name.ends_with("_HOME") || name.ends_with("_PREFIX") ||
+           is_one_of(line.text.substr(name.size()), {"=ON", "=OFF"});
+}
 
 /// NVSHMEM's version and plugins: nvshmem-info, its headers, a listing of its files, `pip list`,
 /// and the lines of NVIDIA's collector, which the probe writes too.
@@ -14,7 +34,12 @@ public:
         : Reader(draft), installation_(draft.node.software.nvshmem) {}
 
     void read(const Line& line) override {
-        if (read_collector_key(line)) {
+        in_build_variables_ = in_build_variables_ && lists_build_variables(line);
+        if (in_build_variables_) {
+            read_build_variables(line);
+        } else if (istarts_with(line.text, "Build Variables")) {
+            in_build_variables_ = true;
+        } else if (read_collector_key(line)) {
             draft_.recognise("NVSHMEM installation");
         } else if (icontains(line.text, "nvshmem")) {
             read_version(line);
@@ -22,7 +47,23 @@ public:
         }
     }
 
+    /// Build variables look like settings, and NVSHMEM_DEBUG is the name of both.
+    [[nodiscard]] bool owns_line() const override { return in_build_variables_; }
+
 private:
+    void read_build_variables(const Line& line) {
+        for (const std::string_view word : line.words) {
+            for (const std::string name :
+                 {"ibrc", "ibdevx", "ibgda", "gpunetio", "ucx", "libfabric"}) {
+                const auto value = text_after(word, "NVSHMEM_" + name + "_SUPPORT=");
+                if (!value) continue;
+                draft_.built_transports[name].learn(is_one_of(*value, {"ON", "1", "YES", "TRUE"}),
+                                                    inferred_from(line.cite()));
+            }
+        }
+        draft_.recognise("nvshmem-info");
+    }
+
     bool read_collector_key(const Line& line) {
         if (line.has_key("nvshmem_prefix")) {
             if (is_one_of(line.value, {"", "unresolved"})) return true;
@@ -34,7 +75,7 @@ private:
             add_plugin(lower(line.value), std::nullopt, line);
         } else if (line.has_key("plugin_count_in_selected_prefix")) {
             // Old collectors count files and new ones names. A shortfall means trimmed lines.
-            const auto count = parse_count(line.value).value_or(-1);
+            const auto count = parse_count(first_word(line.value)).value_or(-1);
             if (count == std::ssize(installation_.plugins) || count == plugin_files_) {
                 installation_.plugin_inventory = line.cite();
             }
@@ -83,16 +124,12 @@ private:
 
     /// Only from a list of files: a log names the plugins that failed to load.
     void read_file_names(const Line& line) {
-        const bool listed =
-            is_one_of(line.key, {"plugin", "host_library"}) ||
-            line.origin.command.starts_with("ls ") ||
-            std::ranges::all_of(line.words, [](auto word) { return contains(word, ".so"); });
-        if (!listed) return;
+        if (!is_one_of(line.key, {"plugin", "host_library"}) && !lists_files(line)) return;
         if (line.has_key("plugin")) ++plugin_files_;
         for (const std::string_view word : line.words) {
             const std::string name = lower(base_name(word));
             const std::size_t suffix = name.find(".so");
-            if (suffix == std::string::npos) continue;
+            if (suffix == std::string::npos || contains(name.substr(0, suffix), "*")) continue;
             const std::string_view numbers = trim(std::string_view(name).substr(suffix + 3), ".*@");
             const std::string stem = name.substr(0, suffix);
             if (const auto plugin = text_after(stem, "nvshmem_transport_")) {
@@ -122,6 +159,7 @@ private:
     std::optional<int> major_;
     std::optional<int> minor_;
     int plugin_files_ = 0;
+    bool in_build_variables_ = false;
 };
 
 }  // namespace

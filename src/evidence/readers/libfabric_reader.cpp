@@ -13,7 +13,9 @@ public:
         const std::string title = std::exchange(title_, "");
         if (line.has_key("provider") && line.words.size() == 2) {
             provider_ = lower(line.value.substr(0, line.value.find(';')));
-            add_provider(provider_, line);
+            if (is_well_known(provider_)) add_provider(provider_, line);
+        } else if (line.has_key("fabric") && !provider_.empty()) {
+            add_provider(provider_, line);  // Until here it could be any YAML file's "provider".
         } else if (line.has_key("domain") && is_one_of(provider_, {"efa", "cxi"})) {
             read_domain(line);
         } else if (line.has_key("version") && !title.empty() && parse_version(line.value)) {
@@ -26,7 +28,7 @@ public:
             }
         } else if (line.words.size() == 1 && line.value.empty()) {
             title_ = lower(line.key);
-        } else if (line.has_key("libfabric") ||
+        } else if ((line.has_key("libfabric") && line.words.size() == 2) ||
                    (line.has_key("pkg_config") && iequals(line.word(1), "libfabric"))) {
             const auto version = parse_version(line.words.back());
             if (!version) return;

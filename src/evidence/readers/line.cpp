@@ -4,6 +4,21 @@
 
 namespace shmemtune {
 
+namespace {
+
+/// The PATH of `PATH: CONTENT`, `PATH -> TARGET` or `key: PATH`. Empty if there is none.
+std::string_view path_in(std::string_view text) {
+    if (text.starts_with('/')) return text.substr(0, std::min(text.find(": "), text.find(" -> ")));
+    const std::size_t start = text.find(" /");
+    return start == std::string_view::npos ? "" : text.substr(start + 1);
+}
+
+}  // namespace
+
+std::string name_inside(const std::string& snapshot, std::string_view source) {
+    return snapshot.empty() ? std::string(source) : snapshot + "[" + std::string(source) + "]";
+}
+
 Line::Line(std::string_view content, const std::string& file_name, std::size_t line_number,
            const Origin& printed_by)
     : text(content),
@@ -22,7 +37,11 @@ const EvidenceRef& Line::cite() const {
     if (!evidence_) {
         std::string excerpt = join(shmemtune::words(text.substr(0, 2 * longest)), " ");
         if (excerpt.size() > longest) excerpt.replace(longest, std::string::npos, "...");
-        evidence_ = shmemtune::cite({file, number, printable(excerpt)});
+        const std::string_view path = origin.lists_files ? path_in(text) : "";
+        evidence_ =
+            path.empty()
+                ? shmemtune::cite({file, number, printable(excerpt)})
+                : shmemtune::cite({name_inside(origin.snapshot, path), 0, printable(excerpt)});
     }
     return evidence_;
 }

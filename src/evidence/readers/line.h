@@ -14,8 +14,13 @@ struct Origin {
     std::string command;
     std::string config_file;        ///< Set while the lines are those of an NVSHMEM config file.
     bool config_is_unread = false;  ///< It lies where NVSHMEM does not look by itself.
+    bool lists_files = false;       ///< Each line is about the file whose path it holds.
+    std::string snapshot;           ///< The one that the text came in, if any.
     std::size_t serial = 0;         ///< Changes whenever another output begins.
 };
+
+/// "node.json[/proc/modules]", or the source alone where it came in no snapshot.
+std::string name_inside(const std::string& snapshot, std::string_view source);
 
 /// One line of evidence, free of colour codes, prefixes, prompt and outer blanks.
 class Line {

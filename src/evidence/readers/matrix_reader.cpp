@@ -33,8 +33,8 @@ bool is_device_label(std::string_view label) {
 }
 
 char capability_of(std::string_view command) {
-    const auto rest = text_after(command, "-p2p");
-    return rest && first_word(*rest).size() == 1 ? lower(first_word(*rest))[0] : '\0';
+    const std::string letters = lower(first_word(text_after(command, "-p2p").value_or("")));
+    return letters.size() == 1 || letters == "rw" ? letters[0] : '\0';
 }
 
 /// A header counts once a row follows it. A matrix waits for its legend until the next one starts.

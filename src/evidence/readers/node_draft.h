@@ -27,6 +27,7 @@ struct DeviceListing {
 struct ToolFailure {
     std::string command;
     EvidenceRef evidence;
+    bool timed_out = false;
 };
 
 /// What the readers have found so far. `assemble` joins it into a Node.
@@ -74,6 +75,8 @@ public:
     std::optional<ToolFailure> verbs_failure;
     std::optional<ToolFailure> gpu_tool_failure;
     EvidenceRef no_gpu_on_bus;
+    EvidenceRef gpu_without_driver;
+    std::map<std::string, Fact<bool>> built_transports;  ///< By NVSHMEM's build options.
 
     /// Keeps the listing that tells most about libibverbs' order.
     void offer(DeviceListing listing);

@@ -69,9 +69,15 @@ private:
                             : istarts_with(line.key, "Port ")
                                 ? parse_count(trim(line.key.substr(5)))
                                 : std::nullopt;
-        if (number) select_port(*number, line);
-        block_.numbers_ports |= number.has_value();
-        return number.has_value();
+        if (!number) return false;
+        constexpr int highest_port = 255;
+        if (*number > highest_port) {
+            nic_ = nullptr;  // A TCP port, so some other text has begun.
+        } else {
+            select_port(*number, line);
+            block_.numbers_ports = true;
+        }
+        return true;
     }
 
     bool read_port_value(const Line& line) {

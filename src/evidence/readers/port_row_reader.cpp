@@ -46,7 +46,7 @@ private:
         const auto number = parse_count(line.word(at + 1));
         if (at == 0 || !number) return;
 
-        Nic& nic = draft_.nic(line.word(bus_id ? 1 : 0), line.cite());
+        Nic& nic = draft_.nic(line.word(bus_id ? 1 : at - 1), line.cite());
         Port& port = draft_.port(nic, *number, line.cite());
         draft_.recognise("ibdev2netdev");
         if (bus_id) draft_.learn_hardware(nic.bus_id, *bus_id, line.cite(), "a NIC's bus id");

@@ -8,6 +8,12 @@ namespace shmemtune {
 namespace {
 
 constexpr std::size_t most_settings = 4096;
+constexpr std::size_t most_config_files = 64;
+
+/// `env` alone, or through a filter.
+bool prints_environment(std::string_view command) {
+    return is_one_of(trim(command.substr(0, command.find('|'))), {"env", "printenv"});
+}
 
 int priority_of(const ConfigFile& file) {
     return file.path == "/etc/nvshmem.conf" ? 0 : file.path.ends_with(".nvshmem.conf") ? 1 : 2;
@@ -80,6 +86,10 @@ private:
         auto& files = draft_.node.settings.files;
         auto file = std::ranges::find(files, line.origin.config_file, &ConfigFile::path);
         if (file == files.end()) {
+            if (files.size() == most_config_files) {
+                line.fail(
+                    formatted("more than {} config files, which is the limit", most_config_files));
+            }
             const ConfigFile added{line.origin.config_file};
             file = files.insert(
                 std::ranges::upper_bound(files, priority_of(added), {}, priority_of), added);
@@ -118,10 +128,11 @@ private:
         const std::string_view name = assigned_name(line.text);
         if (name.empty()) return false;
         const std::string_view value = line.text.substr(name.size() + 1);
+        if (value == "unset") return true;  // The performance collector's word for no value.
         const bool one_value = line.words.size() == 1 || line.word(0).ends_with(',');
         const bool shell_like =
             value.find_first_of("\"'$`\\") != std::string_view::npos || value.ends_with(';');
-        if (line.origin.command != "env" && (!one_value || shell_like)) return false;
+        if (!prints_environment(line.origin.command) && (!one_value || shell_like)) return false;
         set(values_, name, {std::string(value), nullptr, branch_depth_ > 0}, line);
         return true;
     }
@@ -143,6 +154,8 @@ private:
             if (!name.empty() && (at_start || passed_on)) {
                 const bool uncertain = word.expands || branch_depth_ > 0;
                 set(values_, name, {word.text.substr(name.size() + 1), nullptr, uncertain}, line);
+            } else if (word.text.starts_with("--export=")) {
+                read_srun_exports(word, line);
             } else if (is_one_of(word.text, {";", "&", "|", "env", "then", "else", "do"})) {
                 at_start = true;
                 unsetting = false;
@@ -154,6 +167,17 @@ private:
                 at_start &= is_one_of(word.text, {"export", "declare", "typeset", "-x", "sudo"});
             }
             previous = word.text;
+        }
+    }
+
+    /// "--export=ALL,A=1,B=2".
+    void read_srun_exports(const ShellWord& word, const Line& line) {
+        for (const std::string_view item : words(*text_after(word.text, "="), ",")) {
+            const std::string_view name = assigned_name(item);
+            if (name.empty()) continue;
+            const bool uncertain = word.expands || branch_depth_ > 0;
+            set(values_, name, {std::string(item.substr(name.size() + 1)), nullptr, uncertain},
+                line);
         }
     }
 

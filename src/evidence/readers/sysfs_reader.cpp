@@ -1,3 +1,4 @@
+#include "evidence/readers/driver_paths.h"
 #include "evidence/readers/nic_values.h"
 #include "evidence/readers/reader.h"
 #include "support/file_tree.h"
@@ -47,6 +48,12 @@ public:
             draft_.node.no_rdma = line.cite();
         } else if (line.text == "/sys/bus/pci/drivers/nvidia: empty") {
             draft_.no_gpu_on_bus = line.cite();
+        } else if (line.text.ends_with(": a GPU without the nvidia driver")) {
+            draft_.gpu_without_driver = line.cite();
+        } else if (Fact<bool>* fact = presence_shown_by(line.key)) {
+            const bool present = line.value == "present";
+            if (!present && line.value != "missing") return;
+            fact->learn(present, present ? line.cite() : inferred_from(line.cite()));
         } else if (const auto nic = entry_under("/sys/class/infiniband/", line.text)) {
             if (!read_nic(*nic, line)) return;
         } else if (const auto cxi = entry_under("/sys/class/cxi/", line.text)) {
@@ -62,8 +69,18 @@ public:
     }
 
 private:
+    /// Null for a path whose presence tells nothing.
+    Fact<bool>* presence_shown_by(std::string_view path) {
+        Software& software = draft_.node.software;
+        if (includes(peermem_paths, path)) return &software.peermem;
+        if (includes(gdrdrv_paths, path)) return &software.gdrdrv;
+        return path == imex_channels_path ? &software.imex_channel : nullptr;
+    }
+
     bool read_nic(const Entry& entry, const Line& line) {
-        if (entry.file.empty() || entry.value.empty() || contains(entry.device, "*")) return false;
+        if (entry.file.empty() || entry.value.empty() ||
+            entry.device.find_first_of("*:") != std::string_view::npos)
+            return false;
         Nic& nic = draft_.nic(entry.device, line.cite());
         const auto parts = split(entry.file, '/');
         if (parts[0] == "ports" && parts.size() > 2 && parse_count(parts[1])) {
@@ -83,7 +100,10 @@ private:
             const auto family = family_by_driver(base_name(entry.value));
             if (family) draft_.learn(nic.family, *family, line.cite(), "a NIC's kind");
         } else if (entry.file == "device/net") {
-            for (auto& [number, port] : nic.ports) port.netdev = first_word(entry.value);
+            // The folder does not say which of several interfaces belongs to which port.
+            if (nic.ports.size() != 1 || words(entry.value).size() != 1) return true;
+            std::string& netdev = nic.ports.begin()->second.netdev;
+            if (netdev.empty()) netdev = entry.value;
         } else if (entry.file == "device/infiniband_verbs") {
             nic.openable.learn(entry.value.ends_with("is present"), inferred_from(line.cite()));
         }

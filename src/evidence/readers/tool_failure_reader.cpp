@@ -31,16 +31,20 @@ public:
     }
 
 private:
+    static std::optional<int> exit_status(const Line& line) {
+        return parse_count(trim(text_after(line.text, "exit_status").value_or(""), ":= \t"));
+    }
+
     /// A tool that is not installed has not failed.
     static bool has_failed(const Line& line) {
         if (line.origin.command.empty()) return false;
-        const auto status =
-            parse_count(trim(text_after(line.text, "exit_status").value_or(""), ":= \t"));
+        const auto status = exit_status(line);
         return status && status != 0 && status != CommandResult::not_found;
     }
 
     void record(std::optional<ToolFailure>& failure, const std::string& command, const Line& line) {
-        if (!failure) failure = {command, line.cite()};
+        if (!failure)
+            failure = {command, line.cite(), exit_status(line) == CommandResult::timed_out};
         draft_.recognise("a tool's failure");
     }
 };

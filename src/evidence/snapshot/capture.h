@@ -10,7 +10,8 @@ namespace shmemtune {
 
 /// One raw text: what a command printed, or what a file held.
 struct Capture {
-    enum class Kind { text, command, config };
+    /// Each line of a listing is about one file, and holds its path.
+    enum class Kind { text, command, config, listing };
 
     std::string source;  ///< The command, the file's path, or a title.
     std::string text;
@@ -20,7 +21,7 @@ struct Capture {
 };
 
 constexpr auto names_of(Capture::Kind /*unused*/) {
-    return std::to_array<std::string_view>({"text", "command", "config"});
+    return std::to_array<std::string_view>({"text", "command", "config", "listing"});
 }
 
 using Captures = std::vector<Capture>;

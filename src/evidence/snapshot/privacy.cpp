@@ -4,7 +4,9 @@
 
 #include <functional>
 #include <map>
+#include <set>
 
+#include "evidence/intake/intake.h"
 #include "evidence/intake/paste.h"
 #include "evidence/readers/allowed_variables.h"
 #include "support/format.h"
@@ -55,64 +57,93 @@ private:
     std::map<std::string, int> numbers_;
 };
 
-using Aliases = std::map<std::string, std::string>;
+using Aliases = std::map<std::string, std::string, std::less<>>;
 
-Aliases find_names(Captures& captures) {
+/// Whether a name could identify someone, and is not a word that the readers need.
+bool is_personal(const std::string& name) {
+    return name.size() >= 2 && std::ranges::any_of(name, is_letter) &&
+           !is_one_of(name, {"root", "nvidia", "gpu", "node", "sys", "none", "unknown", "unset",
+                             "localhost", "cuda", "nvshmem", "uid", "efa", "cxi", "ucx"});
+}
+
+std::vector<Node> nodes_in(const Captures& captures) {
+    Intake intake;
+    for (const Capture& capture : captures) intake.read(capture);
+    return intake.nodes();
+}
+
+Aliases find_names(Captures& captures, const std::string& own_user) {
+    const std::vector<Node> nodes = nodes_in(captures);
+    // `ip link` prints "ib0.8001@ib0", which looks like a user at a host.
+    std::set<std::string> devices;
+    for (const Node& node : nodes) {
+        for (const Nic& nic : node.nics) {
+            devices.insert(nic.name);
+            for (const auto& [number, port] : nic.ports) devices.insert(port.netdev);
+        }
+    }
     Aliases aliases;
     Numbering hosts;
     Numbering users;
     const auto note = [&](Numbering& numbering, const char* kind) {
-        return [&aliases, &numbering, kind](const std::string& name) {
-            // These name nobody, and stand in text that the readers need.
+        return [&aliases, &devices, &numbering, kind](const std::string& name) {
             const std::string first = name.substr(0, name.find('.'));
-            if (first.size() < 2 || is_digit(first[0]) ||
-                is_one_of(first, {"root", "nvidia", "gpu", "node", "sys", "none", "unknown",
-                                  "localhost", "cuda", "nvshmem"})) {
+            if (!is_personal(first) || devices.contains(name) || devices.contains(first))
                 return name;
-            }
             aliases.try_emplace(first, formatted("{}{}", kind, numbering(first)));
             aliases.try_emplace(name, aliases[first]);
             return name;
         };
     };
-    for (const Capture& capture : captures) {
-        note(hosts, "host")(capture.host);
-        std::vector<std::string> lines;
-        for (const auto line : split(capture.text, '\n')) lines.emplace_back(line);
-        if (!capture.host.empty() || !has_host_prefixes(lines)) continue;
-        for (std::string_view line : lines)
-            note(hosts, "host")(std::string(take_host_prefix(line)));
-    }
+    for (const Node& node : nodes) note(hosts, "host")(node.hostname);
     const std::string name = R"(([A-Za-z0-9][\w.-]*))";
-    for (const auto* lead : {R"((?mi)\b(?:hostname|nodename|master_addr|session_id)[:=] *"?)",
+    for (const auto* lead : {R"((?mi)(?:\b|_)(?:hostname|nodename|master_addr|session_id)[:=] *"?)",
                              R"(\w@)", R"((?m)^Linux )", R"(name="HostName" value=")"}) {
         replace_in(captures, lead + name, note(hosts, "host"));
     }
-    for (const auto* lead : {R"((?mi)\b(?:effective_user|user|logname)[:=] *)",
+    // The log lines of NVSHMEM and NCCL, and those of Open MPI and UCX.
+    replace_in(captures, name + R"(:\d+:\d+ \[\d)", note(hosts, "host"));
+    replace_in(captures, R"(\[)" + name + R"(:\d{3,}[\]: ])", note(hosts, "host"));
+    for (const auto* lead : {R"((?mi)(?:\b|_)(?:user|username|logname)[:=] *"?)",
                              R"(/(?:home|users?|Users|u|scratch)/)"}) {
         replace_in(captures, lead + name, note(users, "user"));
     }
-    replace_in(captures, name + "@[A-Za-z]", note(users, "user"));
+    replace_in(captures, name + R"(@\d*[A-Za-z])", note(users, "user"));
+    note(users, "user")(own_user);
     return aliases;
 }
 
-void redact_names(Captures& captures) {
-    const Aliases aliases = find_names(captures);
-    replace_in(captures, R"(([A-Za-z0-9][\w.-]*))", [&](const std::string& word) {
-        // A name can be a whole word, a domain's first label, or part of a file's name.
-        if (const auto found = aliases.find(word); found != aliases.end()) return found->second;
-        const auto breaks = [](char c) { return c == '.' || c == '-' || c == '_'; };
-        for (std::size_t start = 0; start < std::min<std::size_t>(word.size(), 64); ++start) {
-            if (start > 0 && !breaks(word[start - 1])) continue;
-            for (std::size_t end = std::min(word.size(), start + 64); end > start; --end) {
-                if (end < word.size() && !breaks(word[end])) continue;
-                const auto found = aliases.find(word.substr(start, end - start));
-                if (found != aliases.end())
-                    return word.substr(0, start) + found->second + word.substr(end);
-            }
+/// A name can be a whole word, a domain's first label, or part of a file's name.
+std::string with_aliases(const std::string& word, const Aliases& aliases) {
+    constexpr std::size_t longest_name = 255;
+    constexpr std::size_t most_parts = 16;
+    std::vector<std::size_t> ends;
+    for (std::size_t i = 0; i <= word.size(); ++i) {
+        if (i == word.size() || word[i] == '.' || word[i] == '-' || word[i] == '_')
+            ends.push_back(i);
+    }
+    std::string result;
+    for (std::size_t first = 0; first < ends.size(); ++first) {
+        const std::size_t start = first == 0 ? 0 : ends[first - 1] + 1;
+        std::string_view part = std::string_view(word).substr(start, ends[first] - start);
+        for (std::size_t last = std::min(ends.size(), first + most_parts); last-- > first;) {
+            const std::size_t length = ends[last] - start;
+            if (length > longest_name) continue;
+            const auto found = aliases.find(std::string_view(word).substr(start, length));
+            if (found == aliases.end()) continue;
+            part = found->second;
+            first = last;
+            break;
         }
-        return word;
-    });
+        result.append(part).append(word, ends[first], 1);
+    }
+    return result;
+}
+
+void redact_names(Captures& captures, const std::string& own_user) {
+    const Aliases aliases = find_names(captures, own_user);
+    replace_in(captures, R"(([A-Za-z0-9][\w.-]*))",
+               [&](const std::string& word) { return with_aliases(word, aliases); });
     replace_in(captures, R"((?i)NODELIST[:=] *(\S+))", [](const std::string&) { return "hosts"; });
 }
 
@@ -146,9 +177,14 @@ void redact_identifiers(Captures& captures) {
          [](auto&, int n) { return formatted("{:016x}", n); });
     hide(R"(\b([[:xdigit:]]{2}(?::[[:xdigit:]]{2}){5,})\b)",
          [](auto&, int n) { return formatted("02:00:00:00:{:02x}:{:02x}", n >> 8, n & 0xff); });
-    // After a hyphen or a letter, four numbers are a version.
-    hide(R"((?:^|[^\w.-])((?:\d{1,3}\.){3}\d{1,3})\b)",
-         [](auto&, int n) { return formatted("198.18.{}.{}", n >> 8, n & 0xff); });
+    hide(R"(\benx([[:xdigit:]]{12})\b)",
+         [](auto&, int n) { return formatted("02000000{:04x}", n); });
+    // After a hyphen, a letter or one of these words, four numbers are a version.
+    hide(
+        R"((?i)(?:^|[^\w.-])((?:(?:libfabric|fi_info|version|fw_ver)[:/\t ]+)?(?:\d{1,3}\.){3}\d{1,3})\b)",
+        [](const std::string& value, int n) {
+            return is_digit(value.front()) ? formatted("198.18.{}.{}", n >> 8, n & 0xff) : value;
+        });
     replace_in(captures, R"(Serial\w*" value="([^"]+))",
                [](const std::string&) { return "hidden"; });
 }
@@ -158,23 +194,35 @@ void redact_identifiers(Captures& captures) {
 void drop_unlisted_variables(Captures& captures) {
     // At the start of a line the value runs to its end, as `env` prints it.
     const RE2 whole_line(R"((?m)^(?:[\w.\[\],<>-]+: ?)?([A-Z_][A-Za-z0-9_]*=.*)$)", any_bytes());
-    const RE2 one_word(R"re((?:^|\s)([A-Z_][A-Z0-9_]+=(?:"[^"\n]*"|'[^'\n]*'|\S)*))re",
-                       any_bytes());
-    const RE2 proxy(R"((\w+_proxy=\S*))", any_bytes());
-    const auto drop = [](const std::string& assignment) {
+    const std::string value = R"re(=(?:"[^"\n]*"|'[^'\n]*'|\S)*))re";
+    const RE2 one_word(R"((?:^|\s|--env=)([A-Z_][A-Z0-9_]+)" + value, any_bytes());
+    const RE2 in_list(R"(,([A-Z_][A-Z0-9_]+=[^,\s]*))", any_bytes());
+    // The collectors' own keys are in small letters too, so those need a further sign.
+    const RE2 exported(R"(\b(?:export|declare -x) +(\w+)" + value, any_bytes());
+    const RE2 secret(R"((?i)\b(\w*(?:_proxy|token|secret|password|credential|api_key)\w*)" + value,
+                     any_bytes());
+    const auto is_allowed = [](std::string_view word) {
+        return is_allowed_variable(assigned_name(word));
+    };
+    const Replacer drop = [&](const std::string& assignment) {
         const std::string_view name = assigned_name(assignment);
-        const bool keep = is_allowed_variable(name) || contains(assignment, " NVSHMEM_");
+        const bool keep = is_allowed(assignment) || name == "PeerMappingOverride";
         return keep ? assignment : std::string(name) + "=";
     };
+    // A command line that sets something of ours is left to the patterns for single words.
+    const Replacer drop_line = [&](const std::string& line) {
+        return std::ranges::any_of(words(line, " \t,"), is_allowed) ? line : drop(line);
+    };
     for (Capture& capture : captures) {
-        for (const RE2* pattern : {&whole_line, &one_word, &proxy})
+        replace_all(capture.text, whole_line, drop_line);
+        for (const RE2* pattern : {&one_word, &in_list, &exported, &secret})
             replace_all(capture.text, *pattern, drop);
     }
 }
 
-void redact(Captures& captures) {
+void redact(Captures& captures, const std::string& own_user) {
     for (Capture& capture : captures) capture.text = without_terminal_codes(capture.text);
-    redact_names(captures);
+    redact_names(captures, own_user);
     redact_identifiers(captures);
 }
 

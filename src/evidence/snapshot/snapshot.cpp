@@ -2,36 +2,59 @@
 
 #include <nlohmann/json.hpp>
 
+#include "evidence/intake/paste.h"
 #include "support/error.h"
 #include "support/format.h"
+#include "support/line_reader.h"
 
 namespace shmemtune {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::json;
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr std::string_view schema_family = "shmemtune/snapshot/";
 constexpr std::string_view schema = "shmemtune/snapshot/1";
 constexpr int deepest_nesting = 16;
 
+/// Counted here because the parser's own callback takes quadratic time on a long list.
+void limit_depth(std::string_view text, const std::string& name) {
+    int depth = 0;
+    bool quoted = false;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const char c = text[i];
+        if (quoted && c == '\\') ++i;
+        if (c == '"') quoted = !quoted;
+        if (!quoted) depth += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
+        if (depth <= deepest_nesting) continue;
+        throw InputError(
+            name, 0,
+            formatted("is nested deeper than {} levels, which is the limit", deepest_nesting));
+    }
+}
+
+/// A title or a code fence may stand around it.
 Json parse_json(std::string_view text, const std::string& name) {
-    // A title or a code fence may stand around it.
     const std::size_t start = std::min(text.find('{'), text.size());
     const std::size_t fence = text.find("\n```", start);
     const std::string_view body =
         text.substr(start, fence == std::string_view::npos ? fence : fence - start);
-    const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-        if (depth <= deepest_nesting) return true;
-        throw InputError(
-            name, 0,
-            formatted("is nested deeper than {} levels, which is the limit", deepest_nesting));
-    };
+    limit_depth(body, name);
     try {
-        return Json::parse(body, limit_depth);
+        return Json::parse(body);
     } catch (const Json::parse_error& error) {
         const std::string_view before = text.substr(0, start + error.byte - 1);
         throw InputError(name, 1 + std::ranges::count(before, '\n'),
                          "the snapshot is broken or cut short");
+    }
+}
+
+/// Cleaning is the last resort, since it can take an escaped backslash for a colour code.
+Json parse_pasted_json(std::string_view text, const std::string& name) {
+    try {
+        return parse_json(text, name);
+    } catch (const InputError&) {
+        return parse_json(without_terminal_codes(text), name);
     }
 }
 
@@ -46,18 +69,23 @@ Capture read_capture(const Json& entry, const std::string& name) {
 }  // namespace
 
 std::string write_snapshot(const Captures& captures) {
-    Json entries = Json::array();
+    OrderedJson entries = OrderedJson::array();
     for (const Capture& capture : captures) {
-        Json& entry =
-            entries.emplace_back(Json{{"source", capture.source}, {"kind", name_of(capture.kind)}});
+        OrderedJson& entry = entries.emplace_back(
+            OrderedJson{{"source", capture.source}, {"kind", name_of(capture.kind)}});
         if (!capture.host.empty()) entry["host"] = capture.host;
         if (capture.kind == Capture::Kind::command) entry["status"] = capture.status;
         auto lines = split(capture.text, '\n');
         if (lines.back().empty()) lines.pop_back();
         entry["lines"] = lines;
     }
-    const Json snapshot{{"schema", schema}, {"captures", std::move(entries)}};
-    return snapshot.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+    const OrderedJson snapshot{{"schema", schema}, {"captures", std::move(entries)}};
+    std::string text = snapshot.dump(1, ' ', false, OrderedJson::error_handler_t::replace) + "\n";
+    if (text.size() <= max_input_bytes) return text;
+    throw UserError(
+        formatted("the snapshot would be over the limit of {} MiB, so nothing could read it; save "
+                  "fewer inputs",
+                  max_input_bytes >> 20));
 }
 
 bool looks_like_json(const std::vector<std::string>& first_lines) {
@@ -72,9 +100,9 @@ bool looks_like_json(const std::vector<std::string>& first_lines) {
 }
 
 std::optional<Captures> parse_snapshot(std::string_view text, const std::string& name) {
-    if (!contains(text, schema_family)) return std::nullopt;
+    if (!contains(text, "\"" + std::string(schema_family))) return std::nullopt;
     try {
-        const Json snapshot = parse_json(text, name);
+        const Json snapshot = parse_pasted_json(text, name);
         const std::string found = snapshot.value("schema", "");
         if (!found.starts_with(schema_family)) return std::nullopt;
         if (found != schema) {

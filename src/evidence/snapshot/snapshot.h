@@ -10,6 +10,7 @@
 /// A snapshot keeps raw texts, not the Node, so that a later release can read more from them.
 namespace shmemtune {
 
+/// Throws UserError for one too large to be read again.
 std::string write_snapshot(const Captures& captures);
 
 /// Whether an input that starts with these lines is a JSON document.
