@@ -39,6 +39,16 @@ std::string inline_text(std::string_view text, bool in_table = false) {
     return line;
 }
 
+/// Text that starts with "- " or "1. " would otherwise open a list.
+std::string block_text(std::string_view text) {
+    std::string line = inline_text(trim(text));
+    const std::string_view word = first_word(line);
+    const std::size_t mark = std::min(word.find_first_not_of("0123456789"), word.size());
+    const bool opens_block = mark > 0 ? is_one_of(word.substr(mark), {".", ")"})
+                                      : !word.empty() && trim(word, "-+=").empty();
+    return opens_block ? line.insert(mark, "\\") : line;
+}
+
 std::string print_row(const std::vector<std::string>& cells) {
     std::string line = "|";
     for (const std::string& cell : cells) line += " " + inline_text(cell, true) + " |";
@@ -51,12 +61,12 @@ struct MarkdownPrinter {
     }
 
     std::string operator()(const Paragraph& paragraph) const {
-        return inline_text(paragraph.text) + "\n";
+        return block_text(paragraph.text) + "\n";
     }
 
     std::string operator()(const List& list) const {
         std::string text;
-        for (const std::string& item : list.items) text += "- " + inline_text(item) + "\n";
+        for (const std::string& item : list.items) text += "- " + block_text(item) + "\n";
         return text;
     }
 

@@ -26,8 +26,9 @@ std::vector<std::string> unbreakable_pieces(std::string_view text, std::size_t w
             continue;
         }
         for (const char c : span.text) {
-            const bool full = pieces.back().size() >= width && starts_character(c) &&
-                              width_of(pieces.back()) >= width;
+            const bool closes_code = pieces.back().ends_with('`') && contains(".,:;)", {&c, 1});
+            const bool full = !closes_code && pieces.back().size() >= width &&
+                              starts_character(c) && width_of(pieces.back()) >= width;
             if ((c == ' ' || full) && !pieces.back().empty()) pieces.emplace_back();
             if (c != ' ') pieces.back() += c;
         }

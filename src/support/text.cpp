@@ -47,7 +47,9 @@ std::size_t printable_length(std::string_view text) {
     }
     const char32_t least = length == 4 ? 0x10000 : length == 3 ? 0x800 : 0xa0;
     const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code < least || code > 0x10ffff || surrogate ? 0 : length;
+    const bool reorders_text =
+        (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return code < least || code > 0x10ffff || surrogate || reorders_text ? 0 : length;
 }
 
 }  // namespace
