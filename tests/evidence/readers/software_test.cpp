@@ -1,0 +1,182 @@
+#include "evidence/reading.h"
+
+namespace shmemtune::test {
+namespace {
+
+Names settings_from(const std::string& text) {
+    return setting_rows(node_from(text).settings.environment);
+}
+
+const std::string nvshmem_info = R"(NVSHMEM v3.5.19
+
+Build Information:
+  CUDA API                     12080
+  Build Variables
+        NVSHMEM_DEBUG=OFF NVSHMEM_IBGDA_SUPPORT=OFF NVSHMEM_IBGDA_SUPPORT_GPUMEM_ONLY=ON
+        NVSHMEM_IBDEVX_SUPPORT=OFF NVSHMEM_IBRC_SUPPORT=ON NVSHMEM_LIBFABRIC_SUPPORT=OFF
+        NVSHMEM_UCX_SUPPORT=ON NVSHMEM_PREFIX=/build
+        UCX_HOME=/build/ucx
+)";
+
+TEST(NvshmemInfo, BuildVariablesNamePluginsAndAreNoSettings) {
+    const Node node = node_from(nvshmem_info + "NVSHMEM_HCA_LIST=mlx5_0\n");
+    EXPECT_EQ(node.software.nvshmem.version.get(), (Version{3, 5, 19}));
+    EXPECT_THAT(keys_of(node.software.nvshmem.plugins), ElementsAre("ibrc", "ucx"));
+    EXPECT_NE(node.software.nvshmem.plugin_inventory, nullptr);
+    EXPECT_THAT(setting_rows(node.settings.environment), ElementsAre("NVSHMEM_HCA_LIST=mlx5_0"));
+}
+
+TEST(NvshmemInfo, BuildVariablesGiveWayToAListOfFilesAndProveLittleOnceTrimmed) {
+    const Node listed = node_from(nvshmem_info + "plugin: /a/nvshmem_transport_ibrc.so.4\n" +
+                                  "plugin_count_in_selected_prefix: 1\n");
+    EXPECT_THAT(keys_of(listed.software.nvshmem.plugins), ElementsAre("ibrc"));
+    const Node trimmed = node_from(nvshmem_info.substr(0, nvshmem_info.find("NVSHMEM_UCX")));
+    EXPECT_EQ(trimmed.software.nvshmem.plugin_inventory, nullptr);
+}
+
+TEST(NvshmemInfo, OnlyAValueOtherThanTheDefaultIsASetting) {
+    EXPECT_THAT(
+        settings_from("  NVSHMEM_INFO   false (type: bool, default: false)\n"
+                      "  NVSHMEM_REMOTE_TRANSPORT \"ucx\" (type: string, default: \"ibrc\")\n"),
+        ElementsAre("NVSHMEM_REMOTE_TRANSPORT=ucx"));
+}
+
+TEST(Installation, ItsVersionIsReadInEveryFormButProse) {
+    for (const std::string text :
+         {"NVSHMEM v3.7.2-rc1", "NVSHMEM_BASE_VERSION := 3.7.2", "nvidia-nvshmem-cu12   3.7.2",
+          "[pip3] nvidia-nvshmem-cu13==3.7.2", "libnvshmem_host.so.3  libnvshmem_host.so.3.7.2",
+          "#define NVSHMEM_VENDOR_MAJOR_VERSION 3\n#define NVSHMEM_VENDOR_MINOR_VERSION 7\n"
+          "#define NVSHMEM_VENDOR_PATCH_VERSION 2"}) {
+        EXPECT_EQ(node_from(text).software.nvshmem.version.get(), (Version{3, 7, 2})) << text;
+    }
+    EXPECT_FALSE(node_from("It worked with NVSHMEM v3.2.5").software.nvshmem.version.known());
+}
+
+TEST(Installation, PluginsComeFromFilesThatExist) {
+    const Installation nvshmem =
+        node_from(
+            "$ ls lib/nvshmem_transport_ibgda.so\n"
+            "ls: cannot access 'lib/nvshmem_transport_ibgda.so': No such file or directory\n"
+            "unable to open nvshmem_transport_ibdevx.so.6\n"
+            "lib/nvshmem_transport_*.so\n"
+            "cmake  libnvshmem_device.a  nvshmem_transport_ibrc.so.6\n"
+            "-rwxr-xr-x 1 root root 9 Jan 1 10:00 nvshmem_transport_ucx.so.6.0.0\n")
+            .software.nvshmem;
+    EXPECT_THAT(keys_of(nvshmem.plugins), ElementsAre("ibrc", "ucx"));
+    EXPECT_THAT(nvshmem.plugins.at("ucx").majors, ElementsAre(6));
+    EXPECT_EQ(nvshmem.plugin_inventory, nullptr);
+}
+
+TEST(FiInfo, GivesProvidersDevicesAndTheVersion) {
+    const Node node = node_from(
+        "provider: efa\n    fabric: efa\n    domain: rdmap16s27-rdm\n    version: 122.0\n"
+        "provider: opx;ofi_rxm\n    fabric: x\nlibfabric: 1.22.0amzn4.0\nlibfabric api: 1.22\n");
+    EXPECT_THAT(keys_of(node.software.libfabric.providers), ElementsAre("efa", "opx"));
+    EXPECT_EQ(node.software.libfabric.version.get(), (Version{1, 22, 0}));
+    EXPECT_EQ(node.software.libfabric.provider_inventory, nullptr);
+    EXPECT_THAT(port_rows(node), ElementsAre("rdmap16s27"));
+
+    const Libfabric list =
+        node_from("cxi:\n    version: 0.1\ntcp:\n    version: 122.0\n").software.libfabric;
+    EXPECT_THAT(keys_of(list.providers), ElementsAre("cxi", "tcp"));
+    EXPECT_NE(list.provider_inventory, nullptr);
+    EXPECT_THAT(node_from("provider: aws\nregion: x\n").software.libfabric.providers, IsEmpty());
+}
+
+TEST(UcxInfo, GivesTheVersionAndTheBuild) {
+    const Ucx ucx =
+        node_from("# Library version: 1.17.0\n# Configured with: --enable-mt --without-cuda\n")
+            .software.ucx;
+    EXPECT_EQ(ucx.version.get(), (Version{1, 17, 0}));
+    EXPECT_TRUE(ucx.multithreaded.is(true));
+    EXPECT_TRUE(ucx.cuda_memory.is(false));
+    EXPECT_TRUE(node_from("#      Transport: cuda_copy\n").software.ucx.cuda_memory.is(true));
+    EXPECT_FALSE(node_from("# Version 2.1\necho hello\n").software.ucx.version.known());
+}
+
+TEST(Lsmod, ProvesAnAbsenceOnlyWithItsTitle) {
+    const std::string rows = "nv_peer_mem   16384  0\nnvidia   56807424  2 nv_peer_mem\n";
+    EXPECT_TRUE(node_from(rows).software.peermem.is(true));
+    EXPECT_FALSE(node_from(rows).software.gdrdrv.known());
+    EXPECT_TRUE(node_from("Module   Size  Used by\n" + rows).software.gdrdrv.is(false));
+}
+
+TEST(DriverParams, GivePeerMappingOverrideInEachSpelling) {
+    const auto fact = [](const std::string& value) {
+        return node_from("RegistryDwords: " + value).software.peer_mapping_override.get();
+    };
+    EXPECT_EQ(fact("\"PeerMappingOverride=1;\""), true);
+    EXPECT_EQ(fact("\"A=0; PeerMappingOverride=0x1\""), true);
+    EXPECT_EQ(fact("\"PeerMappingOverride=0;A=1\""), false);
+    EXPECT_EQ(fact("\"\""), false);
+}
+
+TEST(Versions, OfTheDriverAndOfedAreRead) {
+    const Software software =
+        node_from(
+            "NVRM version: NVIDIA UNIX x86_64 Kernel Module  570.86.15  Thu Jan 23 2025\n"
+            "MOFED_VERSION=5.4-rdmacore39.0\nMLNX_OFED_LINUX-23.10-1.1.9.0:\n")
+            .software;
+    EXPECT_EQ(software.gpu_driver.get(), "570.86.15");
+    EXPECT_EQ(software.ofed.get(), (Version{23, 10}));
+}
+
+TEST(Settings, AreReadAsAShellWould) {
+    const std::vector<std::pair<std::string, Names>> cases{
+        {"export NVSHMEM_A=\"x y\" NVSHMEM_B='$z' # why", {"NVSHMEM_A=x y", "NVSHMEM_B=$z"}},
+        {"declare -x NVSHMEM_A=\"1\"", {"NVSHMEM_A=1"}},
+        {"`export NVSHMEM_A=1`", {"NVSHMEM_A=1"}},
+        {"NVSHMEM_A=^mlx5_0,mlx5_1\nHOME=/root", {"NVSHMEM_A=^mlx5_0,mlx5_1"}},
+        {"$ env | grep NVSHMEM\nNVSHMEM_A=x $y", {"NVSHMEM_A=x $y"}},
+        {"$ NVSHMEM_A=1 mpirun -x NVSHMEM_B=2 \\\n  -x FI_C=3 ./app NVSHMEM_D=4",
+         {"FI_C=3", "NVSHMEM_A=1", "NVSHMEM_B=2"}},
+        {"srun --export=ALL,NVSHMEM_A=1 ./app", {"NVSHMEM_A=1"}},
+        {"export NVSHMEM_A=1 NVSHMEM_B=1\nexport NVSHMEM_A=2\nunset NVSHMEM_B", {"NVSHMEM_A=2"}},
+        {"export NVSHMEM_A=mlx5_$RANK", {"NVSHMEM_A=mlx5_$RANK?"}},
+        {"if [ -d x ]; then\n export NVSHMEM_A=1\nfi\nexport NVSHMEM_B=1",
+         {"NVSHMEM_A=1?", "NVSHMEM_B=1"}},
+        {"# export NVSHMEM_A=1\necho NVSHMEM_B=1", {}}};
+    for (const auto& [text, expected] : cases) EXPECT_EQ(settings_from(text), expected) << text;
+}
+
+TEST(Settings, OnlyAllowListedNamesAreKept) {
+    EXPECT_THAT(
+        settings_from("PATH=/bin\nHF_TOKEN=a\nNVSHMEM_AUTH_KEY=b\nFI_SECRET=c\nNCCL_DEBUG=d\n"
+                      "NCCL_IB_TC=1\nUCX_TLS=rc\nCUDA_VISIBLE_DEVICES=0,1\n"),
+        ElementsAre("CUDA_VISIBLE_DEVICES=0,1", "NCCL_IB_TC=1", "UCX_TLS=rc"));
+    const Node node = node_from("export nvshmem_debug=INFO\n");
+    EXPECT_THAT(node.settings.environment, IsEmpty());
+    EXPECT_THAT(finding_ids(node), ElementsAre("setting-letter-case"));
+}
+
+TEST(ConfigFile, IsReadAsNvshmemWould) {
+    const std::string text =
+        "# see nvidia-smi topo -m\n[site]\n NVSHMEM_A = \"0\" # why\nNVSHMEM_B=$x#y\n"
+        "export NVSHMEM_C=1\nFI_PROVIDER=efa\n";
+    for (const std::string name : {"nvshmem.conf", "copy/NVSHMEM.CONF"}) {
+        const Node node = node_from(text, name);
+        ASSERT_EQ(node.settings.files.size(), 1);
+        EXPECT_THAT(setting_rows(node.settings.files[0].values),
+                    ElementsAre("NVSHMEM_A=\"0\"", "NVSHMEM_B=$x#y"));
+        EXPECT_THAT(node.settings.environment, IsEmpty());
+        EXPECT_THAT(finding_ids(node), ElementsAre("config-line-ignored"));
+    }
+}
+
+TEST(ConfigFile, SeveralStandInOrderOfPriority) {
+    const Node node =
+        node_from("$ cat ~/.nvshmem.conf\nNVSHMEM_A=1\n$ cat /etc/nvshmem.conf\nNVSHMEM_A=2\n");
+    ASSERT_EQ(node.settings.files.size(), 2);
+    EXPECT_EQ(node.settings.files[0].path, "/etc/nvshmem.conf");
+    EXPECT_EQ(node.settings.files[1].path, "~/.nvshmem.conf");
+}
+
+TEST(ConfigFile, ThatIsNamedIsAskedForUntilItIsGiven) {
+    const std::string named = "NVSHMEM_CONF_FILE=/site/job.cfg\n";
+    EXPECT_THAT(finding_ids(node_from(named)), ElementsAre("config-file-unseen"));
+    EXPECT_THAT(finding_ids(nodes_from({{"env", named}, {"nvshmem.conf", "NVSHMEM_A=1\n"}})[0]),
+                IsEmpty());
+}
+
+}  // namespace
+}  // namespace shmemtune::test
