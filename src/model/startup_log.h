@@ -25,6 +25,7 @@ struct StartupLog {
     Fact<bool> shares_gpu;
     std::map<int, std::vector<std::string>> nics_of_pe;
     Citations fatal_errors;  ///< Of init, CUDA, bootstrap or the launcher; the first cause first.
+    Fact<bool> limited_mpg;  ///< PEs take turns on their GPU, so device waits cannot be timed.
 };
 
 }  // namespace shmemtune

@@ -1,0 +1,62 @@
+#include "evidence/log/launcher_prefix.h"
+
+#include "evidence/intake/paste.h"
+#include "support/text.h"
+
+namespace shmemtune {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+/// "15:35:48.149", "2026-01-31 15:35:48,149" or either in brackets.
+void drop_time_stamp(std::string_view& text) {
+    const bool bracketed = text.starts_with('[');
+    const std::size_t clock = text.substr(0, 16).find(':');
+    if (clock == npos || clock < 2 || text.size() < clock + 6 || text[clock + 3] != ':') return;
+    const std::string_view stamp = text.substr(0, clock + 6).substr(bracketed ? 1 : 0);
+    if (stamp.find_first_not_of("0123456789-/:T ") != npos) return;
+    const std::size_t end = text.find_first_of(bracketed ? "]" : " \t", clock);
+    text = end == npos ? "" : trim(text.substr(end + 1));
+}
+
+/// Open MPI 5 can name the job, the host and the process in its tag.
+std::string_view take_stream_tag(std::string_view& text) {
+    const std::string_view word = first_word(text);
+    const std::size_t end = std::min(word.find("]<stdout>:"), word.find("]<stderr>:"));
+    if (!word.starts_with('[') || end == npos) return "";
+    text.remove_prefix(end + std::string_view("]<stdout>:").size());
+    return word.substr(0, end + 1);
+}
+
+/// Programs start their own lines with `word:` too. Hosts of a cluster have a number.
+std::string_view take_numbered_host(std::string_view& text) {
+    std::string_view rest = text;
+    const std::string_view host = take_host_prefix(rest);
+    if (std::ranges::none_of(host, is_digit)) return "";
+    text = rest;
+    return host;
+}
+
+}  // namespace
+
+UnprefixedLine without_prefixes(std::string_view line) {
+    constexpr int most_layers = 4;
+    const std::string clean = without_terminal_codes(line);
+    std::string_view text = trim(clean);
+    UnprefixedLine result;
+    for (int layer = 0; layer < most_layers; ++layer) {
+        const std::size_t length = text.size();
+        while (text.starts_with('>')) text = trim(text.substr(1));
+        drop_time_stamp(text);
+        for (const auto take : {take_stream_tag, take_rank_prefix, take_numbered_host}) {
+            result.source += take(text);
+            text = trim(text);
+        }
+        if (text.size() == length) break;
+    }
+    result.is_command = take_prompt(text);
+    result.text = text;
+    return result;
+}
+
+}  // namespace shmemtune
