@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "support/process.h"
 
@@ -48,7 +49,8 @@ public:
     /// The nodes that the user already holds. Nothing is ever allocated.
     [[nodiscard]] virtual int nodes_available() const = 0;
 
-    /// POSIX shell that does what `run` does, bootstrap settings included, and ends with its status.
+    /// POSIX shell that does what `run` does, bootstrap settings included, and ends with its
+    /// status.
     [[nodiscard]] virtual std::string script(const Launch& launch) const = 0;
 
     /// No rank outlives this call, nor this process. `tick` is called about once a second.
