@@ -4,6 +4,7 @@
 #define NVSHMEMX_ENABLE_TRANSPORT_POLICY
 
 #include <cstring>
+#include <random>
 #include <utility>
 
 #include "atomics.cuh"
@@ -76,14 +77,29 @@ void print_place(const Session& session, int device) {
         field("bus", bus_id) + field("uuid", uuid) + field("gpu", session.gpu.name));
 }
 
-/// Whether it holds on every PE, so that all take the same path.
-bool everywhere(Session& session, bool here) {
-    auto* votes = reinterpret_cast<std::uint64_t*>(session.signals.at_least(8));
-    check(cudaMemset(votes, 0, 8));
+/// What the PEs that speak say, or 0 if none does.
+std::uint64_t announce(Session& session, bool speaks, std::uint64_t value = 1) {
+    auto* board = reinterpret_cast<std::uint64_t*>(session.signals.at_least(8));
+    check(cudaMemset(board, 0, 8));
     session.barrier();
-    for (int pe = 0; !here && pe < session.pes; ++pe) tell_peer<<<1, 1>>>(votes, 1, pe);
+    for (int pe = 0; speaks && pe < session.pes; ++pe) tell_peer<<<1, 1>>>(board, value, pe);
     session.barrier();
-    return wrong_words(session, votes, 1, 0) == 0;
+    check(cudaMemcpy(&value, board, 8, cudaMemcpyDeviceToHost));
+    return value;
+}
+
+void survey_placement(Session& session) {
+    session.mapped =
+        !announce(session, nvshmem_ptr(session.signals.at_least(8), session.peer) == nullptr);
+    session.takes_turns = announce(session, nvshmemx_init_status() == NVSHMEM_STATUS_LIMITED_MPG);
+    if (!session.takes_turns) return;
+    const int local_pes = nvshmem_team_n_pes(NVSHMEMX_TEAM_NODE);
+    const int leader = nvshmem_team_translate_pe(NVSHMEMX_TEAM_NODE, 0, NVSHMEM_TEAM_WORLD);
+    const std::string token =
+        std::to_string(announce(session, session.pe == 0, std::random_device()()));
+    session.host_barrier.open("/shmemtune-" + token + "-" + std::to_string(leader),
+                              session.pe == leader, local_pes, nvshmem_barrier_all);
+    session.one_node = local_pes == session.pes;
 }
 
 void open(Session& session, const Request& request) {
@@ -105,10 +121,7 @@ void open(Session& session, const Request& request) {
     session.peer = (session.pe + session.pes / 2) % session.pes;
     print_place(session, device);
 
-    session.mapped =
-        everywhere(session, nvshmem_ptr(session.signals.at_least(8), session.peer) != nullptr);
-    session.takes_turns =
-        !everywhere(session, nvshmemx_init_status() != NVSHMEM_STATUS_LIMITED_MPG);
+    survey_placement(session);
     if (session.pe != 0) return;
     int version[3] = {};
     nvshmemx_vendor_get_version_info(version, version + 1, version + 2);

@@ -30,6 +30,8 @@ struct Request {
     std::vector<std::size_t> sizes() const {
         std::vector<std::size_t> all;
         for (const std::string& item : list("sizes", "8")) {
+            if (std::stoull(item) % 4 != 0)
+                throw std::runtime_error("sizes must be multiples of 4");
             const std::size_t last = std::stoull(item.substr(item.find(':') + 1));
             for (std::size_t size = std::stoull(item); size > 0 && size <= last; size *= 2)
                 all.push_back(size);

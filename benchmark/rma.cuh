@@ -4,12 +4,13 @@
 
 enum class Operation { put, get, put_signal, scalar_put, scalar_get };
 
+/// Every size is a multiple of 4 bytes.
 template <Scope scope, Operation operation>
 __device__ __forceinline__ void issue(const Transfer& transfer, const Part& part) {
     if constexpr (operation == Operation::put) {
-        AT_SCOPE(putmem_nbi, part.destination, part.source, part.bytes, transfer.peer);
+        AT_SCOPE(put32_nbi, part.destination, part.source, part.bytes / 4, transfer.peer);
     } else if constexpr (operation == Operation::get) {
-        AT_SCOPE(getmem_nbi, part.destination, part.source, part.bytes, transfer.peer);
+        AT_SCOPE(get32_nbi, part.destination, part.source, part.bytes / 4, transfer.peer);
     } else if constexpr (operation == Operation::put_signal) {
         AT_SCOPE(putmem_signal_nbi, part.destination, part.source, part.bytes,
                  transfer.signals + group_index<scope>(), transfer.signal, NVSHMEM_SIGNAL_SET,
@@ -41,8 +42,9 @@ __global__ void __launch_bounds__(1024) stream_kernel(Transfer transfer, int ite
     quiet_for_cta();
 }
 
-/// One group, which completes each operation before the next.
-template <Scope scope, Operation operation>
+/// One group, which completes each operation before the next. Without rotation the compiler
+/// lifts NVSHMEM's address checks out of the loop, as it does in NVIDIA's test.
+template <Scope scope, Operation operation, bool rotates>
 __global__ void __launch_bounds__(1024) latency_kernel(Transfer transfer, int iterations) {
     Part part(transfer, 0);
     for (int i = 0; i < iterations; ++i) {
@@ -52,7 +54,7 @@ __global__ void __launch_bounds__(1024) latency_kernel(Transfer transfer, int it
         } else if constexpr (operation != Operation::scalar_get) {
             nvshmem_quiet();
         }
-        part.rotate(transfer);
+        if constexpr (rotates) part.rotate(transfer);
         keep_iteration();
     }
 }
@@ -127,7 +129,10 @@ template <Operation operation>
 void latency_test(Session& session, const Request& request) {
     reserve(session, request, largest_size(request));
     for (const Geometry& geometry : geometries(session, request, true)) {
-        const TransferKernel kernel = FOR_SCOPE(geometry.scope, latency_kernel, operation);
+        const TransferKernel kernel =
+            request.number("rotate", 0)
+                ? FOR_SCOPE(geometry.scope, latency_kernel, operation, true)
+                : FOR_SCOPE(geometry.scope, latency_kernel, operation, false);
         for (const std::size_t size : request.sizes()) {
             const Trial trial{size,
                               size,
@@ -146,8 +151,9 @@ void scalar_latency_test(Session& session, const Request& request) {
     const Geometry geometry{Scope::thread, 1, 1};
     const Trial trial{
         8, 8, 8, geometry.labels(), Metric::latency(), operation == Operation::scalar_get};
-    run_trial(session, request, trial,
-              launch_of(session, request, latency_kernel<Scope::thread, operation>, geometry));
+    run_trial(
+        session, request, trial,
+        launch_of(session, request, latency_kernel<Scope::thread, operation, true>, geometry));
 }
 
 /// CUDA's own copy between the same two buffers, as a yardstick.

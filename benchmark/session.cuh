@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "host_barrier.h"
 #include "request.h"
 
 #define NVSHMEM_AT_LEAST(major, minor) \
@@ -80,6 +81,8 @@ struct Session {
     bool mapped = false;       ///< Every sender reaches its peer by loads and stores.
     bool takes_turns = false;  ///< PEs share a GPU, which runs one at a time.
     bool failed = false;
+    bool one_node = false;
+    HostBarrier host_barrier;  ///< Open where the PEs take turns.
     cudaDeviceProp gpu{};
     SymmetricBuffer source;
     SymmetricBuffer destination;
@@ -91,7 +94,9 @@ struct Session {
 
     void barrier() const {
         check(cudaDeviceSynchronize());
-        nvshmem_barrier_all();
+        if (host_barrier.is_open()) host_barrier.wait();
+        // Every kernel ends with a quiet, so on one node nothing is left to complete.
+        if (!host_barrier.is_open() || !one_node) nvshmem_barrier_all();
     }
 
     /// What the kernels of `work` add to the tally.
