@@ -30,11 +30,7 @@ std::string_view take_stream_tag(std::string_view& text) {
 
 /// Programs start their own lines with `word:` too. Hosts of a cluster have a number.
 std::string_view take_numbered_host(std::string_view& text) {
-    std::string_view rest = text;
-    const std::string_view host = take_host_prefix(rest);
-    if (std::ranges::none_of(host, is_digit)) return "";
-    text = rest;
-    return host;
+    return take_host_prefix(text, HostPrefixes::numbered);
 }
 
 }  // namespace
