@@ -62,6 +62,7 @@ public:
     }
 
     void route(std::string_view line, std::size_t number) {
+        if (trim(line).empty()) return;
         if (prefixes_ == HostPrefixes::none && host_.empty() && runs_on_many_hosts(line))
             prefixes_ = HostPrefixes::numbered;
         const std::string prefixed_host(take_host_prefix(line, prefixes_));

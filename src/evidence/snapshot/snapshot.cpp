@@ -58,6 +58,14 @@ Json parse_pasted_json(std::string_view text, const std::string& name) {
     }
 }
 
+void check_size(std::size_t bytes) {
+    if (bytes <= max_input_bytes) return;
+    throw UserError(
+        formatted("the snapshot would be over the limit of {} MiB, so nothing could read it; save "
+                  "fewer inputs",
+                  max_input_bytes >> 20));
+}
+
 Capture read_capture(const Json& entry, const std::string& name) {
     const auto kind = parse_name<Capture::Kind>(entry.at("kind").get<std::string>());
     if (!kind) throw InputError(name, 0, "the snapshot holds a text of an unknown kind");
@@ -70,7 +78,13 @@ Capture read_capture(const Json& entry, const std::string& name) {
 
 std::string write_snapshot(const Captures& captures) {
     OrderedJson entries = OrderedJson::array();
+    std::size_t least_bytes = 0;
     for (const Capture& capture : captures) {
+        // Checked as it grows, since a short line costs far more in memory than in the file.
+        constexpr std::size_t bytes_around_line = 7;
+        least_bytes +=
+            capture.text.size() + bytes_around_line * std::ranges::count(capture.text, '\n');
+        check_size(least_bytes);
         OrderedJson& entry = entries.emplace_back(
             OrderedJson{{"source", capture.source}, {"kind", name_of(capture.kind)}});
         if (!capture.host.empty()) entry["host"] = capture.host;
@@ -81,11 +95,8 @@ std::string write_snapshot(const Captures& captures) {
     }
     const OrderedJson snapshot{{"schema", schema}, {"captures", std::move(entries)}};
     std::string text = snapshot.dump(1, ' ', false, OrderedJson::error_handler_t::replace) + "\n";
-    if (text.size() <= max_input_bytes) return text;
-    throw UserError(
-        formatted("the snapshot would be over the limit of {} MiB, so nothing could read it; save "
-                  "fewer inputs",
-                  max_input_bytes >> 20));
+    check_size(text.size());
+    return text;
 }
 
 bool looks_like_json(const std::vector<std::string>& first_lines) {

@@ -45,8 +45,8 @@ TEST(Installation, ItsVersionIsReadInEveryFormButProse) {
     for (const std::string text :
          {"NVSHMEM v3.7.2-rc1", "NVSHMEM_BASE_VERSION := 3.7.2", "nvidia-nvshmem-cu12   3.7.2",
           "[pip3] nvidia-nvshmem-cu13==3.7.2", "libnvshmem_host.so.3  libnvshmem_host.so.3.7.2",
-          "#define NVSHMEM_VENDOR_MAJOR_VERSION 3\n#define NVSHMEM_VENDOR_MINOR_VERSION 7\n"
-          "#define NVSHMEM_VENDOR_PATCH_VERSION 2"}) {
+          ("#define NVSHMEM_VENDOR_MAJOR_VERSION 3\n#define NVSHMEM_VENDOR_MINOR_VERSION 7\n"
+           "#define NVSHMEM_VENDOR_PATCH_VERSION 2")}) {
         EXPECT_EQ(node_from(text).software.nvshmem.version.get(), (Version{3, 7, 2})) << text;
     }
     EXPECT_FALSE(node_from("It worked with NVSHMEM v3.2.5").software.nvshmem.version.known());

@@ -79,8 +79,8 @@ TEST(GpuList, ReadsCsvWithOrWithoutItsHeader) {
              "Index, Name, PCI Bus Id, Compute Cap, Driver Version\n" + row,
              row,
              "3.0;NVIDIA H100;00000000:2A:00.0;9.0;550.54.15\n",
-             "| driver_version | compute_cap | pci.bus_id | name | index |\n"
-             "|-|-|-|-|-|\n| 550.54.15 | 9.0 | 00000000:2A:00.0 | NVIDIA H100 | 3 |\n",
+             ("| driver_version | compute_cap | pci.bus_id | name | index |\n"
+              "|-|-|-|-|-|\n| 550.54.15 | 9.0 | 00000000:2A:00.0 | NVIDIA H100 | 3 |\n"),
          }) {
         SCOPED_TRACE(paste);
         const Node node = node_from(paste);

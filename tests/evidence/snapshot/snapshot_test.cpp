@@ -1,3 +1,5 @@
+#include "evidence/snapshot/snapshot.h"
+
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -97,6 +99,12 @@ TEST(Snapshot, ThatCannotBeWrittenIsAnError) {
     const Reply reply = Cli().run("probe - --save " + folder.path() + "/no/s.json", devinfo("i"));
     EXPECT_EQ(reply.status, 2);
     EXPECT_THAT(reply.err, HasSubstr("cannot write"));
+}
+
+TEST(Snapshot, TooLargeToReadAgainIsNotWritten) {
+    const Captures captures{{"log", std::string(max_input_bytes / 4, '\n')}};
+    EXPECT_THAT([&] { write_snapshot(captures); },
+                testing::ThrowsMessage<UserError>(HasSubstr("limit of 64 MiB")));
 }
 
 const std::string personal = "hostname: tern-17.lab.example\neffective_user: marta\n" +
