@@ -28,14 +28,14 @@ exec env -i PATH="$PATH" HOME="$home" TMPDIR="$home" SITE_NODE="$node" sh -c "$*
 constexpr const char* slurm_configuration = R"(ClusterName=test
 SlurmctldHost={host}({address})
 SlurmctldPort={controller_port}
-CommunicationParameters={binding}
+{binding}
 SlurmUser=root
 AuthInfo=socket={folder}/munge.socket
 StateSaveLocation={folder}/state
 SlurmctldPidFile={folder}/slurmctld.pid
 SlurmdPidFile={folder}/%n.pid
 SlurmdSpoolDir={folder}/%n
-TmpFS={folder}
+TmpFS={folder}/%n
 MailProg=/bin/true
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
@@ -100,10 +100,12 @@ std::string configure_slurm(const TempFolder& folder) {
     const std::array ports{Listener({address}), Listener({address}), Listener({address})};
     return folder.write(
         "slurm.conf",
-        formatted(slurm_configuration, fmt::arg("host", host), fmt::arg("address", address),
-                  fmt::arg("binding", on_loopback ? "NoCtldInAddrAny,NoInAddrAny" : "\"\""),
-                  fmt::arg("folder", folder.path()), fmt::arg("controller_port", ports[0].port()),
-                  fmt::arg("port0", ports[1].port()), fmt::arg("port1", ports[2].port())));
+        formatted(
+            slurm_configuration, fmt::arg("host", host), fmt::arg("address", address),
+            fmt::arg("binding",
+                     on_loopback ? "CommunicationParameters=NoCtldInAddrAny,NoInAddrAny" : ""),
+            fmt::arg("folder", folder.path()), fmt::arg("controller_port", ports[0].port()),
+            fmt::arg("port0", ports[1].port()), fmt::arg("port1", ports[2].port())));
 }
 
 class Cluster {
