@@ -184,6 +184,20 @@ TEST(BenchmarkOutput, LeavesOutRowsThatAreCutOff) {
     }
 }
 
+TEST(BenchmarkOutput, LeavesOutARowThatAnotherRankSplit) {
+    const std::string text = plain +
+                             "1mype: 1 mype_node: 1 device name: X bus id: 2\n"
+                             "6 Warp 3.000000\n32 Warp 4.000000\n";
+    EXPECT_EQ(curves_of(text), curves_of(plain + "32 Warp 4.000000\n"));
+    EXPECT_THAT(findings_of(text), ElementsAre("row-cut-off:5"));
+    EXPECT_THAT(read(text).ranks, testing::SizeIs(1));
+    EXPECT_EQ(curves_of(plain + "1WARN: odd\n6 Warp 3.000000\n"), curves_of(plain));
+    for (const std::string& split_row : {plain + "16  ", boxed + "| ", machine + "&&&& PE"}) {
+        EXPECT_THAT(findings_of(split_row + "Runtime options after parsing\n"),
+                    testing::Contains(testing::StartsWith("row-cut-off")));
+    }
+}
+
 TEST(BenchmarkOutput, DoesNotGuessAtOtherSpellingsOfNumbers) {
     for (const char* row :
          {"1,024 Warp 3.000000\n", "16 Warp 3,000000\n", "1 024 Warp 3.000000\n"}) {

@@ -30,6 +30,9 @@ std::string_view take_stream_tag(std::string_view& text) {
 
 /// Programs start their own lines with `word:` too. Hosts of a cluster have a number.
 std::string_view take_numbered_host(std::string_view& text) {
+    // `40mype:` is the start of a row, with another rank's line after it.
+    const bool is_address = contains(first_word(text), ".");
+    if (text.empty() || (is_digit(text.front()) && !is_address)) return "";
     return take_host_prefix(text, HostPrefixes::numbered);
 }
 

@@ -5,6 +5,7 @@
 #include "measure/results/layouts.h"
 #include "measure/results/perftest.h"
 #include "support/line_reader.h"
+#include "support/text.h"
 
 namespace shmemtune {
 namespace {
@@ -18,9 +19,25 @@ struct ProcessReaders {
     BoxedTableReader boxed;
     ColumnTableReader columns;
 
+    /// A full output buffer is written out in the middle of a line.
+    bool is_interrupted(Draft& draft, std::string_view text) {
+        const std::string_view start = text_before_remark(text);
+        if (start.empty()) return false;
+        if (istarts_with(trim(start, "| "), "size")) {
+            boxed.close();
+            columns.close(draft);
+        } else if (is_digit(start.front()) || start.front() == '|' || start.front() == '&') {
+            columns.expect_end_of_row();
+        } else {
+            return false;
+        }
+        draft.report_cut_row();
+        return true;
+    }
+
     void read(Draft& draft, const std::string& text) {
         const std::string plain = without_markdown(text);
-        if (plain.empty()) return;
+        if (plain.empty() || is_interrupted(draft, text)) return;
         if (machine.read(draft, plain) || tuning.read(draft, plain) || boxed.read(draft, text)) {
             columns.close(draft);
         } else if (columns.read(draft, plain)) {

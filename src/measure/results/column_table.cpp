@@ -128,11 +128,10 @@ void ColumnTableReader::add_pair_row(Draft& draft, std::int64_t size,
     constexpr std::int64_t largest_that_rounds_to_zero = 4096;
     constexpr std::size_t printed_decimals = 2;
     std::vector<Point>& points = draft.curve(table_->curve).points;
-    if (const bool is_short = decimals_of(numbers.back()) < printed_decimals;
-        is_short && is_digit(numbers.back().front()) && table_->full_rows > 0) {
-        return draft.report_cut_row();
-    } else if (!is_short) {
+    if (decimals_of(numbers.back()) >= printed_decimals) {
         ++table_->full_rows;
+    } else if (is_digit(numbers.back().front()) && table_->full_rows > 0) {
+        return draft.report_cut_row();
     }
     for (std::size_t i = 0; i < numbers.size(); ++i) {
         const double value = parse_number(numbers[i]).value_or(-1);
@@ -156,9 +155,30 @@ void ColumnTableReader::add_pair_row(Draft& draft, std::int64_t size,
     }
 }
 
+void ColumnTableReader::expect_end_of_row() {
+    if (table_) table_->row_was_split = true;
+}
+
+/// Whether the line is a part of a row that another rank's text split. After `40text`, the
+/// rest of the row reads like a whole one: `96  None  0.5`.
+bool ColumnTableReader::is_split_row(Draft& draft, std::string_view first_cell) {
+    constexpr std::size_t longest_suffix = 3;  // As in `4KiB`, which is no other rank's text.
+    if (const auto size = parse_size(first_cell)) {
+        const std::vector<Point>& points = draft.curve(table_->curve).points;
+        return std::exchange(table_->row_was_split, false) && !points.empty() &&
+               *size < points.back().size;
+    }
+    const std::string_view rest = trim(first_cell, "0123456789");
+    if (rest.size() <= longest_suffix || !is_letter(rest.front())) return false;
+    expect_end_of_row();
+    draft.report_cut_row();
+    return true;
+}
+
 bool ColumnTableReader::read_row(Draft& draft, std::string_view text) {
     if (!table_ || !is_digit(text.front())) return false;
     const auto cells = words(text);
+    if (is_split_row(draft, cells[0])) return true;
     const std::size_t lead = std::min<std::size_t>(table_->has_count ? 2 : 1, cells.size());
     const auto first_word_cell = cells.begin() + static_cast<std::ptrdiff_t>(lead);
     const auto first_number = std::find_if(first_word_cell, cells.end(), is_number_cell);

@@ -58,6 +58,7 @@ class ColumnTableReader {
 public:
     bool read(Draft& draft, std::string_view text);
     void close(Draft& draft);
+    void expect_end_of_row();
 
 private:
     struct Title {
@@ -76,10 +77,12 @@ private:
         std::size_t full_rows = 0;  ///< Those whose last number has all of its decimals.
         std::size_t short_rows = 0;
         EvidenceRef last_row_if_short;
+        bool row_was_split = false;  ///< The next row may start with only the end of its size.
     };
 
     bool read_title(Draft& draft, std::string_view text);
     bool read_header(Draft& draft, std::string_view text);
+    bool is_split_row(Draft& draft, std::string_view first_cell);
     bool read_row(Draft& draft, std::string_view text);
     void add_row(Draft& draft, Point point, const std::vector<std::string_view>& numbers);
     void add_pair_row(Draft& draft, std::int64_t size,

@@ -187,6 +187,11 @@ void read_perftest_remarks(Draft& draft, std::string_view text) {
     read_complaints(draft, text);
 }
 
+std::string_view text_before_remark(std::string_view text) {
+    const std::size_t start = std::min(text.find("mype: "), text.find("Runtime options after"));
+    return start == std::string_view::npos ? "" : text.substr(0, start);
+}
+
 void report_binary_gigabytes(Draft& draft, const Curve& curve) {
     draft.report(
         {"binary-gigabytes",

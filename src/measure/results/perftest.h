@@ -21,6 +21,9 @@ bool is_job_name(std::string_view text);
 /// Reads rank lines, options and complaints. They can start anywhere in another rank's line.
 void read_perftest_remarks(Draft& draft, std::string_view text);
 
+/// What stands in the line before another rank's first remark. Empty if it has none.
+std::string_view text_before_remark(std::string_view text);
+
 void report_binary_gigabytes(Draft& draft, const Curve& curve);
 
 /// Reports the known flaws that the finished tables show.
