@@ -61,5 +61,6 @@ Command transport_command();
 Command nics_command();
 Command exec_command();
 Command probe_command();
+Command report_command();
 
 }  // namespace shmemtune

@@ -14,7 +14,8 @@ namespace {
 using Arguments = std::vector<std::string>;
 
 std::vector<Command> all_commands() {
-    return {advise_command(), transport_command(), nics_command(), exec_command(), probe_command()};
+    return {advise_command(), transport_command(), nics_command(),
+            exec_command(),   probe_command(),     report_command()};
 }
 
 /// "--output" of "-o,--output".
