@@ -23,7 +23,8 @@ struct ProcessReaders {
     bool is_interrupted(Draft& draft, std::string_view text) {
         const std::string_view start = text_before_remark(text);
         if (start.empty()) return false;
-        if (istarts_with(trim(start, "| "), "size")) {
+        if (const std::string_view name = trim(start, "| ").substr(0, 4);
+            !name.empty() && istarts_with("size", name)) {
             boxed.close();
             columns.close(draft);
         } else if (is_digit(start.front()) || start.front() == '|' || start.front() == '&') {
