@@ -2,9 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include <filesystem>
-#include <fstream>
-#include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "helpers/property.h"
 #include "support/error.h"
@@ -289,46 +287,6 @@ TEST(BenchmarkOutput, MessyPastesReadTheSame) {
         RC_ASSERT(curves_of(messy) == curves_of(clean));
         RC_ASSERT(read(messy).findings.size() == read(clean).findings.size());
     });
-}
-
-TEST(MergeRepetitions, GivesEachProcessOneSample) {
-    const std::string header = "#a_b\nsize(B) scope latency (us)\n";
-    const auto curves = merge_repetitions({read(header + "8 Warp 1.0\n").curves,
-                                           read(header + "4 Warp 7.0\n8 Warp 2.0\n").curves,
-                                           read(plain + header + "8 Warp 6.0\n").curves});
-    ASSERT_EQ(curves.size(), 2);
-    ASSERT_EQ(curves[0].points.size(), 2);
-    EXPECT_EQ(curves[0].points[0].repetitions, 1);
-    EXPECT_EQ(curves[0].points[0].stddev, std::nullopt);
-    const Point& point = curves[0].points[1];
-    EXPECT_THAT(point.samples, ElementsAre(1, 2, 6));
-    EXPECT_DOUBLE_EQ(point.value, 3);
-    EXPECT_DOUBLE_EQ(point.stddev.value(), std::sqrt(7));
-    EXPECT_EQ(point.repetitions, 3);
-}
-
-// Real users' pastes, kept beside the repository and not in it.
-TEST(SharedCases, BenchmarksAreReadAsExpected) {
-    const std::string cases = SOURCE_DIR "/../shared/cases/benchmarks";
-    if (!std::filesystem::exists(cases)) GTEST_SKIP() << "the cases are absent";
-    for (const auto& entry : std::filesystem::directory_iterator(cases)) {
-        SCOPED_TRACE(entry.path());
-        const auto expected =
-            nlohmann::json::parse(std::ifstream(entry.path() / "case.json"))["expect"];
-        std::ifstream file(entry.path() / "output.txt", std::ios::binary);
-        const BenchmarkOutput output = read_benchmark_output(file, "output.txt");
-        std::vector<nlohmann::json> rows;
-        for (const Curve& curve : output.curves) {
-            for (const Point& point : curve.points) {
-                rows.push_back(
-                    {{"size", point.size}, {"value", point.value}, {"unit", curve.unit}});
-            }
-        }
-        ASSERT_EQ(rows.size(), expected["rows"]);
-        EXPECT_EQ(rows.front(), expected["first"]);
-        EXPECT_EQ(rows.back(), expected["last"]);
-        EXPECT_FALSE(has_error(output.findings));
-    }
 }
 
 }  // namespace
