@@ -28,7 +28,8 @@ pkg_check_modules(RE2 REQUIRED re2)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "src/cli/main\\.cpp$")
-add_library(shmemtune_core STATIC ${sources})
+include(cmake/embed_benchmark.cmake)
+add_library(shmemtune_core STATIC ${sources} ${embedded_benchmark})
 target_include_directories(shmemtune_core PUBLIC src)
 # fmt's header-only engine is compiled once, in support/format.cpp.
 target_link_libraries(shmemtune_core

@@ -20,6 +20,8 @@ struct Console {
     Variables environment;
     CommandRunner& runner;
     bool out_is_terminal = false;
+    bool err_is_terminal = false;
+    std::string self;  ///< The path of this executable.
 };
 
 struct Option {
@@ -54,6 +56,8 @@ struct Command {
     std::vector<OptionGroup> groups;
     ExitStatus (*run)(const Invocation&, Console&);
     bool takes_program = false;
+    Option operands{"EVIDENCE", "", "Files, folders, or - for standard input"};
+    bool is_hidden = false;  ///< Only shmemtune itself starts it.
 };
 
 Command advise_command();
@@ -61,6 +65,8 @@ Command transport_command();
 Command nics_command();
 Command exec_command();
 Command probe_command();
+Command bench_command();
+Command rank_report_command();
 Command report_command();
 
 }  // namespace shmemtune

@@ -14,8 +14,8 @@ namespace {
 using Arguments = std::vector<std::string>;
 
 std::vector<Command> all_commands() {
-    return {advise_command(), transport_command(), nics_command(),
-            exec_command(),   probe_command(),     report_command()};
+    return {advise_command(), transport_command(), nics_command(),   exec_command(),
+            probe_command(),  bench_command(),     report_command(), rank_report_command()};
 }
 
 /// "--output" of "-o,--output".
@@ -25,7 +25,7 @@ std::string long_flag(const Option& option) {
 
 void declare(CLI::App& app, const Command& command, Invocation& invocation) {
     app.footer(command.notes);
-    app.add_option("EVIDENCE", invocation.operands, "Files, folders, or - for standard input")
+    app.add_option(command.operands.flag, invocation.operands, command.operands.help)
         ->type_name("");
     for (const OptionGroup& group : command.groups) {
         for (const Option& option : group.options) {
@@ -93,10 +93,12 @@ ExitStatus dispatch(const Arguments& arguments, Console& console) {
     }
     const std::vector<Command> commands = all_commands();
     std::vector<std::string_view> names;
-    CLI::App app("Finds the right transport and NIC mapping for an NVSHMEM job.", "shmemtune");
+    CLI::App app("Finds the right transport and NIC mapping for an NVSHMEM job, and measures it.",
+                 "shmemtune");
     app.set_version_flag("--version", "shmemtune " SHMEMTUNE_VERSION);
     for (const Command& command : commands) {
         if (command.name == arguments.front()) return run_command(command, arguments, console);
+        if (command.is_hidden) continue;
         app.add_subcommand(command.name, command.summary);
         names.push_back(command.name);
     }

@@ -13,27 +13,6 @@ namespace {
 constexpr int most_pes = 1 << 24;
 constexpr int most_local_pes = max_gpus;
 
-std::vector<int> read_gpus(const Invocation& invocation) {
-    std::vector<int> gpus;
-    for (const std::string& item : list_flag(invocation, "--gpus")) {
-        const auto ends = split(item, '-');
-        const auto first = parse_count(ends.front());
-        const auto last = parse_count(ends.back());
-        if (ends.size() > 2 || !first || !last) {
-            throw UserError(
-                formatted("--gpus takes GPU numbers such as 0-7 or 0,2,1,3, not '{}'", item));
-        }
-        for (int gpu = *first;; gpu += *first < *last ? 1 : -1) {
-            if (gpus.size() == most_local_pes)
-                throw UserError(
-                    formatted("--gpus names more than {} PEs, which is the limit", most_local_pes));
-            gpus.push_back(gpu);
-            if (gpu == *last) break;
-        }
-    }
-    return gpus;
-}
-
 std::vector<Transport> read_transports(const Invocation& invocation, std::string_view flag) {
     std::vector<Transport> transports;
     for (const std::string& name : list_flag(invocation, flag)) {
@@ -109,6 +88,27 @@ void check_agreement(const Job& job) {
 }
 
 }  // namespace
+
+std::vector<int> read_gpus(const Invocation& invocation) {
+    std::vector<int> gpus;
+    for (const std::string& item : list_flag(invocation, "--gpus")) {
+        const auto ends = split(item, '-');
+        const auto first = parse_count(ends.front());
+        const auto last = parse_count(ends.back());
+        if (ends.size() > 2 || !first || !last) {
+            throw UserError(
+                formatted("--gpus takes GPU numbers such as 0-7 or 0,2,1,3, not '{}'", item));
+        }
+        for (int gpu = *first;; gpu += *first < *last ? 1 : -1) {
+            if (gpus.size() == most_local_pes)
+                throw UserError(
+                    formatted("--gpus names more than {} PEs, which is the limit", most_local_pes));
+            gpus.push_back(gpu);
+            if (gpu == *last) break;
+        }
+    }
+    return gpus;
+}
 
 OptionGroup job_options() {
     return {"The job",

@@ -12,6 +12,9 @@ OptionGroup job_options();
 OptionGroup transport_options();
 OptionGroup nic_options();
 
+/// `--gpus 0-3,7`, in the order given.
+std::vector<int> read_gpus(const Invocation& invocation);
+
 std::optional<Profile> read_profile(const Invocation& invocation, Console& console);
 
 /// A flag wins over the profile. Throws UserError where the two, or two flags, cannot both hold.

@@ -1,5 +1,9 @@
-#include "cli/output.h"
+#include <filesystem>
+
+#include "cli/package_output.h"
 #include "evidence/intake/inputs.h"
+#include "evidence/intake/package_marker.h"
+#include "measure/package/store.h"
 #include "measure/results/pasted_run.h"
 #include "support/error.h"
 #include "views/pasted_run_view.h"
@@ -21,18 +25,25 @@ ExitStatus run(const Invocation& invocation, Console& console) {
     if (invocation.operands.size() != 1) {
         throw UserError("report takes one PATH, or - for standard input");
     }
-    return report_paste(invocation.operands.front(), output, console);
+    const std::string& path = invocation.operands.front();
+    if (std::error_code error;
+        std::filesystem::is_directory(path, error) || base_name(path) == package_manifest) {
+        return print_package("report", load_package(path), output);
+    }
+    return report_paste(path, output, console);
 }
 
 }  // namespace
 
 Command report_command() {
-    return {"report",
-            "Print a benchmark's results, with charts",
-            "PATH holds the output of NVIDIA's perftests, of DeepEP's tests or of shmemtune's "
-            "benchmark.\n- stands for standard input.",
-            {output_options()},
-            run};
+    return {.name = "report",
+            .summary = "Print a package or a benchmark's output, with charts",
+            .notes =
+                "It reads what `shmemtune bench` made, and the output of NVIDIA's perftests or "
+                "DeepEP's tests.",
+            .groups = {output_options()},
+            .run = run,
+            .operands = {"PATH", "", "A package, a file, or - for standard input"}};
 }
 
 }  // namespace shmemtune

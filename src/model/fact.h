@@ -30,7 +30,7 @@ public:
     [[nodiscard]] bool disputed() const { return disputed_; }
     [[nodiscard]] bool is(const T& value) const { return known() && *value_ == value; }
     [[nodiscard]] std::optional<T> get() const { return known() ? value_ : std::nullopt; }
-    [[nodiscard]] T value_or(T fallback) const { return known() ? *value_ : std::move(fallback); }
+    [[nodiscard]] T value_or(const T& fallback) const { return known() ? *value_ : fallback; }
 
     /// Only for a known fact.
     const T& operator*() const { return value_.value(); }

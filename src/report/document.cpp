@@ -24,6 +24,10 @@ void Document::code(std::string language, std::vector<std::string> lines) {
     if (!lines.empty()) blocks_.emplace_back(Code{std::move(language), std::move(lines)});
 }
 
+void Document::links(Links links) {
+    if (!links.items.empty()) blocks_.emplace_back(std::move(links));
+}
+
 void Document::append(const Document& other) {
     blocks_.insert(blocks_.end(), other.blocks_.begin(), other.blocks_.end());
 }

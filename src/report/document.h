@@ -28,7 +28,15 @@ struct Code {
     std::vector<std::string> lines;
 };
 
-using Block = std::variant<Heading, Paragraph, List, Table, Code>;
+struct Link {
+    std::string path;  ///< Of a file.
+    std::string about;
+};
+struct Links {
+    std::vector<Link> items;
+};
+
+using Block = std::variant<Heading, Paragraph, List, Table, Code, Links>;
 
 /// A report, before a printer gives it a form. Empty blocks are left out.
 class Document {
@@ -38,6 +46,7 @@ public:
     void list(std::vector<std::string> items);
     void table(Table table);
     void code(std::string language, std::vector<std::string> lines);
+    void links(Links links);
     void append(const Document& other);
 
     [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }

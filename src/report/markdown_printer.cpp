@@ -1,4 +1,5 @@
 #include "report/printers.h"
+#include "support/format.h"
 #include "support/text.h"
 
 namespace shmemtune {
@@ -49,6 +50,15 @@ std::string block_text(std::string_view text) {
     return opens_block ? line.insert(mark, "\\") : line;
 }
 
+std::string percent_encoded(std::string_view path) {
+    std::string target;
+    for (const char c : path) {
+        const bool plain = is_letter(c) || is_digit(c) || contains("/._-", std::string_view(&c, 1));
+        target += plain ? std::string(1, c) : formatted("%{:02X}", static_cast<unsigned char>(c));
+    }
+    return target;
+}
+
 std::string print_row(const std::vector<std::string>& cells) {
     std::string line = "|";
     for (const std::string& cell : cells) line += " " + inline_text(cell, true) + " |";
@@ -74,6 +84,15 @@ struct MarkdownPrinter {
         std::string text = print_row(table.header);
         text += print_row(std::vector<std::string>(table.header.size(), "---"));
         for (const auto& row : table.rows) text += print_row(row);
+        return text;
+    }
+
+    std::string operator()(const Links& links) const {
+        std::string text;
+        for (const Link& link : links.items) {
+            text += formatted("- [{}]({}): {}\n", escaped(printable(link.path)),
+                              percent_encoded(link.path), inline_text(link.about));
+        }
         return text;
     }
 

@@ -112,6 +112,13 @@ struct TextPrinter {
         return text;
     }
 
+    std::string operator()(const Links& links) const {
+        List list;
+        for (const Link& link : links.items)
+            list.items.push_back("`" + link.path + "`: " + link.about);
+        return (*this)(list);
+    }
+
     std::string operator()(const Code& code) const {
         return printable(join(code.lines, "\n")) + "\n";
     }

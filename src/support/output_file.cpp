@@ -31,4 +31,10 @@ void write_file(const std::string& path, std::string_view text) {
     throw UserError(formatted("cannot write {}: {}", path, reason));
 }
 
+void make_folders(const std::string& path) {
+    std::error_code error;
+    fs::create_directories(path, error);
+    if (error) throw UserError(formatted("cannot make {}: {}", path, error.message()));
+}
+
 }  // namespace shmemtune

@@ -1,5 +1,8 @@
 #include "views/menu.h"
 
+#include "measure/catalogue/own_tests.h"
+#include "measure/catalogue/perftests.h"
+
 namespace shmemtune {
 
 Document menu_document() {
@@ -7,10 +10,12 @@ Document menu_document() {
     document.paragraph(
         "shmemtune finds the right settings for an NVSHMEM job. What do you want to do?");
     document.table({{"To", "Run"},
-                    {{"get one report and one block of exports", "shmemtune advise [EVIDENCE...]"},
+                    {{"measure a baseline first", "shmemtune bench sanity"},
+                     {"get one report and one block of exports", "shmemtune advise [EVIDENCE...]"},
                      {"choose the remote transport", "shmemtune transport [EVIDENCE...]"},
                      {"map NICs to PEs", "shmemtune nics [EVIDENCE...]"},
                      {"give each rank its own NICs at launch", "shmemtune exec -- PROGRAM..."},
+                     {"see whether TMA pays on this GPU", "shmemtune bench tma"},
                      {"see or save what is known of a node", "shmemtune probe [--save FILE]"}}});
     document.paragraph(
         "EVIDENCE is any files or folders that hold the output of `nvidia-smi topo -m`, "
@@ -18,6 +23,34 @@ Document menu_document() {
         "With none, the machine that you are on is probed. `shmemtune COMMAND --help` lists the "
         "flags.");
     return document;
+}
+
+Document bench_menu_document() {
+    Table table{{"Suite", "Measures"}};
+    std::vector<std::string_view> tests;
+    for (const Suite& suite : suites())
+        table.rows.push_back({std::string(suite.name), std::string(suite.about)});
+    table.rows.push_back({"all", "every suite above"});
+    table.rows.push_back({"rails", "each GPU and NIC pair between two nodes, alone and together"});
+    for (const OwnTest& test : own_tests()) tests.push_back(test.name);
+    Document document;
+    document.paragraph(
+        "Nothing was run. Name what to measure; `shmemtune bench sanity` is the usual start.");
+    document.table(std::move(table));
+    document.paragraph("Single tests: " + join(tests, ", ") + ".");
+    document.paragraph(
+        "NVIDIA's perftests and presets, where installed: " + join(perftest_names(), ", ") + ".");
+    return document;
+}
+
+Json bench_menu_json() {
+    Json json = json_document("bench");
+    for (const Suite& suite : suites())
+        json["suites"][std::string(suite.name)] = words(suite.tests);
+    for (const OwnTest& test : own_tests()) json["tests"].push_back(test.name);
+    json["perftests"] = perftest_names();
+    json["findings"] = Json::array();
+    return json;
 }
 
 }  // namespace shmemtune

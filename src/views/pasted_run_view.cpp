@@ -9,8 +9,6 @@
 namespace shmemtune {
 namespace {
 
-constexpr std::string_view range_assessment = "not performed (no matched baseline supplied)";
-
 std::string number_or_blank(const std::optional<int>& number) {
     return number ? std::to_string(*number) : "";
 }
@@ -41,20 +39,6 @@ std::string sharing_of(const Fact<bool>& shares_gpu) {
                      source);
 }
 
-Json ranks_json(const std::vector<RankPlace>& ranks) {
-    const auto known = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
-    Json list = Json::array();
-    for (const RankPlace& rank : ranks) {
-        list.push_back({{"pe", rank.pe},
-                        {"local_pe", json_of(rank.local_pe)},
-                        {"host", known(rank.host)},
-                        {"gpu", known(rank.gpu_name)},
-                        {"bus", known(rank.bus_id)},
-                        {"uuid", known(rank.uuid)}});
-    }
-    return list;
-}
-
 }  // namespace
 
 Document pasted_run_document(const PastedRun& run) {
@@ -83,6 +67,20 @@ Document pasted_run_document(const PastedRun& run) {
     // Benchmark output says nothing of the node, so the advice must probe it.
     add_next_steps(document, "");
     return document;
+}
+
+Json ranks_json(const std::vector<RankPlace>& ranks) {
+    const auto known = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+    Json list = Json::array();
+    for (const RankPlace& rank : ranks) {
+        list.push_back({{"pe", rank.pe},
+                        {"local_pe", json_of(rank.local_pe)},
+                        {"host", known(rank.host)},
+                        {"gpu", known(rank.gpu_name)},
+                        {"bus", known(rank.bus_id)},
+                        {"uuid", known(rank.uuid)}});
+    }
+    return list;
 }
 
 Json pasted_run_json(const PastedRun& run) {

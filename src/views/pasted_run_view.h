@@ -6,6 +6,10 @@
 
 namespace shmemtune {
 
+inline constexpr std::string_view range_assessment = "not performed (no matched baseline supplied)";
+
+Json ranks_json(const std::vector<RankPlace>& ranks);
+
 Document pasted_run_document(const PastedRun& run);
 Json pasted_run_json(const PastedRun& run);
 

@@ -40,15 +40,6 @@ std::string keys_of(const Map& map) {
     return keys.empty() ? "none" : join(keys, ", ");
 }
 
-/// A probe reads a file for each device, and one of them shows where to find the rest.
-std::string cited_briefly(Citations citations) {
-    bool has_file = false;
-    std::erase_if(citations, [&](const EvidenceRef& evidence) {
-        return evidence && evidence->line == 0 && std::exchange(has_file, true);
-    });
-    return cited(citations);
-}
-
 void add_nvshmem(Document& document, int level, const Installation& nvshmem) {
     Items items{"Version: " + text_of(nvshmem.version).value_or("unknown") +
                 cited({nvshmem.version.evidence()})};
@@ -87,7 +78,7 @@ void add_gpus(Document& document, int level, const Node& node) {
     document.paragraph((!node.gpus.empty() ? count_of(node.gpus.size(), "GPU")
                         : node.no_gpu ? "None is visible, so this is not taken for a compute node"
                                       : "The evidence shows none") +
-                       cited_briefly(evidence) + ".");
+                       cited(evidence) + ".");
     document.table(without_empty_columns(std::move(table)));
     if (!node.hidden_gpus.empty())
         document.paragraph(formatted("The PCI bus has {} more, which CUDA does not see.",
@@ -123,7 +114,7 @@ void add_ports(Document& document, int level, const Node& node) {
     document.paragraph((!node.nics.empty() ? count_of(table.rows.size(), "port")
                         : node.no_rdma     ? "There is no RDMA device"
                                            : "The evidence shows none") +
-                       cited_briefly(evidence) + ".");
+                       cited(evidence) + ".");
     document.table(without_empty_columns(std::move(table)));
 }
 

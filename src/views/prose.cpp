@@ -23,7 +23,12 @@ std::string cited(const Citations& citations) {
             parts.push_back(
                 lines.empty() ? file : file + ":" + number_ranges({lines.begin(), lines.end()}));
         }
-        groups.push_back(formatted("{}: {}", name_of(basis), join(parts, ", ")));
+        // A live probe has a file for each port.
+        constexpr std::size_t most = 2;
+        const std::string more =
+            parts.size() > most ? formatted(" and {} more", parts.size() - 1) : "";
+        if (!more.empty()) parts.resize(1);
+        groups.push_back(formatted("{}: {}{}", name_of(basis), join(parts, ", "), more));
     }
     return groups.empty() ? "" : " (" + join(groups, "; ") + ")";
 }

@@ -36,7 +36,8 @@ std::string exec_line(const Mapping& mapping) {
 
 Lines shell_wrapper(const Delivery& delivery) {
     std::string rank;
-    for (const Launcher& launcher : launchers) rank += formatted("${{{}:-", launcher.rank_variable);
+    for (const LauncherVariables& launcher : launchers)
+        rank += formatted("${{{}:-", launcher.rank_variable);
     Lines lines{"#!/bin/sh", "case \"" + rank + std::string(launchers.size(), '}') + "\" in"};
     for (std::size_t pe = 0; pe < delivery.per_rank.size(); ++pe) {
         const auto& [name, value] = delivery.per_rank[pe].wanted[own_setting];

@@ -48,7 +48,12 @@ Reply Cli::run(const std::string& arguments, const std::string& input) {
     std::istringstream in(input);
     std::ostringstream out;
     std::ostringstream err;
-    Console console{in, out, err, environment, runner};
+    Console console{.in = in,
+                    .out = out,
+                    .err = err,
+                    .environment = environment,
+                    .runner = runner,
+                    .self = SHMEMTUNE_PATH};
     const ExitStatus status = run_shmemtune(split_arguments, console);
     return {static_cast<int>(status), out.str(), err.str()};
 }

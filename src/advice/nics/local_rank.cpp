@@ -47,7 +47,7 @@ int reveal_hidden_gpus(Node& node, int own) {
 
 LocalRank local_rank(const Variables& environment) {
     std::vector<std::string> names;
-    for (const Launcher& launcher : launchers) {
+    for (const LauncherVariables& launcher : launchers) {
         names.emplace_back(launcher.rank_variable);
         const std::string value = value_of(environment, launcher.rank_variable);
         if (value.empty()) continue;

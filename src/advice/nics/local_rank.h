@@ -10,13 +10,13 @@
 
 namespace shmemtune {
 
-struct Launcher {
+struct LauncherVariables {
     const char* rank_variable;
     const char* size_variable;  ///< Empty where it gives no plain count for this node.
 };
 
 /// The innermost first: torchrun often runs under mpirun, and mpirun inside a Slurm step.
-inline constexpr std::array<Launcher, 6> launchers{{
+inline constexpr std::array<LauncherVariables, 6> launchers{{
     {"LOCAL_RANK", "LOCAL_WORLD_SIZE"},
     {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
     {"MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE"},

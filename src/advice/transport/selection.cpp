@@ -8,27 +8,6 @@
 namespace shmemtune {
 namespace {
 
-Assignments selecting(const Candidate& candidate, const Situation& situation) {
-    const bool ibgda = candidate.transport == Transport::ibgda;
-    const bool gdaki = candidate.transport == Transport::gpunetio_gdaki;
-    const Transport loaded = ibgda   ? candidate.host
-                             : gdaki ? Transport::gpunetio
-                                     : candidate.transport;
-    const auto is_or_may_be_on = [&](const char* name) {
-        const Setting* setting = situation.settings.find(name);
-        return setting && (setting->uncertain || situation.settings.flag(name));
-    };
-    Assignments wanted{{variable::remote_transport, std::string(name_of(loaded))}};
-    if (ibgda || is_or_may_be_on(variable::enable_ibgda))
-        wanted.emplace_back(variable::enable_ibgda, ibgda ? "1" : "0");
-    // GDAKI is fatal beside IBGDA, and without gpunetio.
-    if (loaded == Transport::gpunetio || is_or_may_be_on(variable::enable_gdaki))
-        wanted.emplace_back(variable::enable_gdaki, gdaki ? "1" : "0");
-    if (loaded == Transport::libfabric)
-        wanted.emplace_back(variable::libfabric_provider, libfabric_provider(situation));
-    return wanted;
-}
-
 Assignments preconditions_of(Transport transport, const Situation& situation) {
     if (transport != Transport::libfabric) return {};
     Assignments wanted{{variable::disable_vmm, "1"}};
@@ -58,10 +37,30 @@ void leave_to_deepep(Selection& selection, const Situation& situation) {
 
 }  // namespace
 
+Assignments selecting_settings(Transport transport, Transport host, const Situation& situation) {
+    const bool ibgda = transport == Transport::ibgda;
+    const bool gdaki = transport == Transport::gpunetio_gdaki;
+    const Transport loaded = ibgda ? host : gdaki ? Transport::gpunetio : transport;
+    const auto is_or_may_be_on = [&](const char* name) {
+        const Setting* setting = situation.settings.find(name);
+        return setting && (setting->uncertain || situation.settings.flag(name));
+    };
+    Assignments wanted{{variable::remote_transport, std::string(name_of(loaded))}};
+    if (ibgda || is_or_may_be_on(variable::enable_ibgda))
+        wanted.emplace_back(variable::enable_ibgda, ibgda ? "1" : "0");
+    // GDAKI is fatal beside IBGDA, and without gpunetio.
+    if (loaded == Transport::gpunetio || is_or_may_be_on(variable::enable_gdaki))
+        wanted.emplace_back(variable::enable_gdaki, gdaki ? "1" : "0");
+    if (loaded == Transport::libfabric)
+        wanted.emplace_back(variable::libfabric_provider, libfabric_provider(situation));
+    return wanted;
+}
+
 Selection select_transport(const Candidate& candidate, const Situation& situation) {
     const auto& [node, job, release, settings] = situation;
     Selection selection{
-        exports_for(node.settings, release, selecting(candidate, situation)),
+        exports_for(node.settings, release,
+                    selecting_settings(candidate.transport, candidate.host, situation)),
         exports_for(node.settings, release, preconditions_of(candidate.transport, situation))};
     if (job.is_deepep()) leave_to_deepep(selection, situation);
     for (const Exports* exports : {&selection.exports, &selection.preconditions}) {

@@ -12,6 +12,9 @@ struct Selection {
     Findings findings;      ///< What stands in the way of the exports, or changes through them.
 };
 
+/// The least that selects a transport. `host` serves IBGDA's host-side calls.
+Assignments selecting_settings(Transport transport, Transport host, const Situation& situation);
+
 Selection select_transport(const Candidate& candidate, const Situation& situation);
 
 }  // namespace shmemtune

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "evidence/intake/package_marker.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -49,7 +50,9 @@ std::vector<Input> list_inputs(const std::vector<std::string>& paths) {
             inputs.push_back({path});
             continue;
         }
-        for (std::string& file : files_under(path)) inputs.push_back({std::move(file), true});
+        // The rest of a package is benchmark output, which says nothing of the node.
+        const std::string folder = is_package(path) ? path + "/" + package_snapshots : path;
+        for (std::string& file : files_under(folder)) inputs.push_back({std::move(file), true});
     }
     return inputs;
 }

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+#include "measure/catalogue/perftests.h"
+#include "measure/collect/planning.h"
+
+namespace shmemtune {
+
+std::vector<OptionGroup> bench_options();
+
+/// What the flags of `bench` ask for, checked.
+struct BenchRequest {
+    std::vector<RunSpec> runs;
+    bool rails = false;
+    std::vector<Placement> placements;  ///< Of the runs.
+    std::vector<std::string> unavailable;
+    LauncherRequest launcher;
+    StepMaker maker;
+    Variables inherited;
+    std::string transport;
+    std::chrono::seconds limit;
+
+    [[nodiscard]] bool uses_own_benchmark() const;
+};
+
+BenchRequest read_bench_request(const Invocation& invocation, const Console& console);
+
+}  // namespace shmemtune

@@ -1,0 +1,229 @@
+#include "measure/build/benchmark_build.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include "evidence/intake/intake.h"
+#include "evidence/probe/installations.h"
+#include "measure/build/benchmark_sources.h"
+#include "nvshmem/release.h"
+#include "support/error.h"
+#include "support/format.h"
+#include "support/output_file.h"
+#include "support/supervisor.h"
+
+namespace shmemtune {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr auto device_library = "/libnvshmem_device.a";
+constexpr auto install_nvshmem =
+    "Install it with `pip install nvidia-nvshmem-cu13` (cu12 for CUDA 12), or name one with "
+    "--prefix";
+
+/// nvcc hands its paths to a shell, so the user's reach it only through links. The run path makes
+/// the program load this host library, whatever LD_LIBRARY_PATH holds.
+constexpr auto build_script = R"sh(#!/bin/sh
+# Usage: build.sh INCLUDE_FOLDER LIBRARY_FOLDER ARCHITECTURE NVCC
+set -e
+cd "$(dirname "$0")"
+ln -sfn "$1" include
+ln -sfn "$2" lib
+LD_RUN_PATH='$ORIGIN/lib' "$4" -O3 -std=c++17 -arch="$3" -rdc=true -Iinclude main.cu -Llib \
+    -l:libnvshmem_host.so.3 -lnvshmem_device -lpthread -lrt -Xlinker --disable-new-dtags \
+    -o shmemtune-benchmark
+)sh";
+
+/// It tells builds apart. It need not withstand an attacker, who could write the cache anyway.
+class Digest {
+public:
+    void add(std::string_view bytes) {
+        value_ =
+            (value_ ^ value_ >> 29) * 0x9e3779b97f4a7c15 + std::hash<std::string_view>()(bytes);
+    }
+
+    void add_file(const fs::path& path) {
+        std::ifstream file(path, std::ios::binary);
+        while (file.read(chunk_.data(), std::ssize(chunk_)).gcount() > 0)
+            add(std::string_view(chunk_).substr(0, file.gcount()));
+    }
+
+    [[nodiscard]] std::string text() const { return formatted("{:016x}", value_); }
+
+private:
+    std::uint64_t value_ = 0;
+    std::string chunk_ = std::string(std::size_t{1} << 20, '\0');
+};
+
+/// NVSHMEM's own, in a folder that conda or the system may share among many packages.
+std::set<fs::path> headers_in(const std::string& folder) {
+    std::set<fs::path> headers;
+    for (const fs::directory_entry& top : fs::directory_iterator(folder)) {
+        const std::string name = top.path().filename();
+        if (top.is_regular_file() && name.starts_with("nvshmem")) headers.insert(top.path());
+        const bool is_ours = is_one_of(name, {"non_abi", "c_api", "host"}) ||
+                             name.starts_with("device") || name.starts_with("bootstrap") ||
+                             name.starts_with("nvshmem");
+        if (!is_ours || !top.is_directory()) continue;
+        for (const fs::directory_entry& entry : fs::recursive_directory_iterator(top)) {
+            if (entry.is_regular_file()) headers.insert(entry.path());
+        }
+    }
+    return headers;
+}
+
+Toolchain describe(const FileTree& tree, const InstalledNvshmem& installation) {
+    Toolchain toolchain{.prefix = installation.prefix};
+    Intake intake;
+    for (const Capture& capture : capture_installation(tree, installation)) intake.read(capture);
+    toolchain.nvshmem = intake.nodes().front().software.nvshmem.version.get();
+    for (const std::string& folder : installation.library_folders) {
+        if (tree.exists(folder + device_library) && tree.exists(folder + "/libnvshmem_host.so.3"))
+            toolchain.library_folder = folder;
+    }
+    // NVIDIA's Debian packages put lib/nvshmem/12 beside include/nvshmem_12.
+    for (const std::string& folder :
+         {installation.prefix + "/include",
+          formatted("/usr/include/nvshmem_{}", base_name(toolchain.library_folder))}) {
+        if (toolchain.include_folder.empty() && tree.exists(folder + "/nvshmem.h"))
+            toolchain.include_folder = folder;
+    }
+    return toolchain;
+}
+
+std::string first_errors(const std::string& output) {
+    constexpr std::size_t most = 5;
+    std::vector<std::string_view> lines = words(output, "\n");
+    const auto is_error = [](std::string_view line) {
+        return icontains(line, "error") || icontains(line, "fatal");
+    };
+    if (std::ranges::any_of(lines, is_error)) std::erase_if(lines, std::not_fn(is_error));
+    lines.resize(std::min(lines.size(), most));
+    return join(lines, "\n  ");
+}
+
+}  // namespace
+
+Toolchain find_nvshmem(const std::optional<std::string>& prefix, const Variables& environment,
+                       CommandRunner& runner) {
+    const FileTree tree;
+    std::vector<InstalledNvshmem> found;
+    if (!prefix) {
+        found = find_installations(
+            tree, environment,
+            runner.run_all({{"/sbin/ldconfig", "-p"}}, std::chrono::seconds(20)).front().output);
+    } else if (auto named = installation_at(tree, fs::absolute(*prefix), "--prefix")) {
+        found.push_back(std::move(*named));
+    }
+    if (found.empty())
+        throw UserError(
+            formatted("no NVSHMEM is {}. {}", prefix ? "in " + *prefix : "found", install_nvshmem));
+    Toolchain toolchain = describe(tree, found.front());
+    if (toolchain.nvshmem && !toolchain.nvshmem->at_least(oldest_modelled)) {
+        throw UserError(formatted("the benchmark needs NVSHMEM {} or later, and {} has {}. {}",
+                                  oldest_modelled.text(), toolchain.prefix,
+                                  toolchain.nvshmem->text(), install_nvshmem));
+    }
+    if (toolchain.include_folder.empty() || toolchain.library_folder.empty()) {
+        throw UserError(
+            formatted("the NVSHMEM in {} lacks nvshmem.h or libnvshmem_device.a, which the "
+                      "benchmark is built with; "
+                      "conda has them in libnvshmem-dev and libnvshmem-static. {}",
+                      toolchain.prefix, install_nvshmem));
+    }
+    return toolchain;
+}
+
+void find_nvcc(Toolchain& toolchain, const Variables& environment, CommandRunner& runner) {
+    const FileTree tree;
+    std::vector<std::string> folders;
+    for (const char* home : {"CUDA_HOME", "CUDA_PATH"}) {
+        if (const std::string path = value_of(environment, home); !path.empty())
+            folders.push_back(path + "/bin");
+    }
+    const std::string path = value_of(environment, "PATH");
+    for (const std::string_view folder : words(path, ":")) folders.emplace_back(folder);
+    // pip puts nvidia-cuda-nvcc beside NVSHMEM.
+    folders.insert(folders.end(), {toolchain.prefix + "/../cu13/bin", "/usr/local/cuda/bin"});
+    for (const std::string& folder : folders) {
+        const std::string nvcc = fs::absolute(folder + "/nvcc");
+        if (!tree.exists(nvcc)) continue;
+        const CommandResult version =
+            runner.run_all({{nvcc, "--version"}}, std::chrono::seconds(60)).front();
+        if (version.status != 0) continue;
+        toolchain.nvcc = nvcc;
+        toolchain.nvcc_version = version.output;
+        return;
+    }
+    throw UserError(
+        "nvcc is not found, and the benchmark is built with it. Load your site's CUDA module, set "
+        "CUDA_HOME, or run "
+        "`pip install 'cuda-toolkit[nvcc,cudart,cccl]'` beside NVSHMEM's CUDA 13 wheel; conda has "
+        "it as cuda-nvcc");
+}
+
+std::string build_options_of(const std::string& prefix) {
+    for (const char* folder : {"/include/non_abi/c", "/include/non_abi"}) {
+        if (auto text = FileTree().read(prefix + folder + "/nvshmem_build_options.h")) return *text;
+    }
+    return "";
+}
+
+void write_benchmark_sources(const std::string& folder) {
+    make_folders(folder);
+    for (const EmbeddedFile& file : benchmark_sources())
+        write_file(formatted("{}/{}", folder, file.name), file.text);
+    write_file(folder + "/build.sh", build_script);
+}
+
+std::string cached_benchmark(const Toolchain& toolchain, const std::string& architecture,
+                             const Variables& environment) {
+    Digest digest;
+    for (const EmbeddedFile& file : benchmark_sources()) digest.add(file.text);
+    for (const fs::path& header : headers_in(toolchain.include_folder)) digest.add_file(header);
+    digest.add_file(toolchain.library_folder + device_library);
+    digest.add(toolchain.library_folder);
+    digest.add(toolchain.nvcc_version);
+    digest.add(build_script);
+    for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"})
+        digest.add(value_of(environment, name));
+
+    std::string cache = value_of(environment, "XDG_CACHE_HOME");
+    if (cache.empty() && !value_of(environment, "HOME").empty())
+        cache = value_of(environment, "HOME") + "/.cache";
+    if (cache.empty())
+        throw UserError("the benchmark is kept under XDG_CACHE_HOME or HOME, and neither is set");
+    return fs::absolute(
+        formatted("{}/shmemtune/{}-{}/{}", cache, architecture, digest.text(), benchmark_name));
+}
+
+void build_benchmark(const std::string& program, const Toolchain& toolchain,
+                     const std::string& architecture, const Variables& environment,
+                     const std::function<void()>& tick) {
+    const std::string folder = parent_folder(program);
+    const std::string draft = formatted("{}.{}.tmp", folder, getpid());
+    write_benchmark_sources(draft);
+    const Supervised result = supervise({{{"sh", draft + "/build.sh", toolchain.include_folder,
+                                           toolchain.library_folder, architecture, toolchain.nvcc},
+                                          environment}},
+                                        std::chrono::minutes(30), tick);
+    std::error_code ignored;
+    // If another shmemtune has finished first, its build is as good.
+    if (result.status == 0 && !fs::exists(program)) {
+        fs::remove_all(folder, ignored);
+        fs::rename(draft, folder, ignored);
+    }
+    fs::remove_all(draft, ignored);
+    if (fs::exists(program)) return;
+    if (result.status == Supervised::interrupted)
+        throw UserError("the build of the benchmark was interrupted");
+    throw UserError(formatted(
+        "{} cannot build the benchmark for {} against {}. Check that nvcc and NVSHMEM are for the "
+        "same major version of CUDA.\n  {}",
+        toolchain.nvcc, architecture, toolchain.prefix, first_errors(result.err + result.out)));
+}
+
+}  // namespace shmemtune

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "model/version.h"
+#include "support/process.h"
+
+namespace shmemtune {
+
+inline constexpr auto benchmark_name = "shmemtune-benchmark";
+
+/// What the benchmark is built with.
+struct Toolchain {
+    std::string nvcc;
+    std::string nvcc_version;  ///< All that `nvcc --version` prints.
+    std::string prefix;
+    std::string include_folder;
+    std::string library_folder;
+    std::optional<Version> nvshmem;
+};
+
+/// Each throws UserError, which says how to install what is missing.
+Toolchain find_nvshmem(const std::optional<std::string>& prefix, const Variables& environment,
+                       CommandRunner& runner);
+void find_nvcc(Toolchain& toolchain, const Variables& environment, CommandRunner& runner);
+
+/// The text of the installation's nvshmem_build_options.h. Empty if it has none.
+std::string build_options_of(const std::string& prefix);
+
+/// Writes the sources, and a build.sh that takes the include folder, the library folder, the
+/// architecture and nvcc.
+void write_benchmark_sources(const std::string& folder);
+
+/// Where the benchmark for this toolchain is kept. Any change to the headers, the device library,
+/// the compiler, the architecture or our own sources gives another place.
+std::string cached_benchmark(const Toolchain& toolchain, const std::string& architecture,
+                             const Variables& environment);
+
+/// Throws UserError with the compiler's first errors.
+void build_benchmark(const std::string& program, const Toolchain& toolchain,
+                     const std::string& architecture, const Variables& environment,
+                     const std::function<void()>& tick);
+
+}  // namespace shmemtune

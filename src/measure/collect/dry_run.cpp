@@ -1,0 +1,106 @@
+#include "measure/collect/dry_run.h"
+
+#include <filesystem>
+
+#include "measure/build/benchmark_build.h"
+#include "measure/package/store.h"
+#include "support/error.h"
+#include "support/file_tree.h"
+#include "support/format.h"
+#include "support/output_file.h"
+#include "support/shell.h"
+
+namespace shmemtune {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr auto opening = R"sh(#!/bin/sh
+# Collects an NVSHMEM baseline into this folder, which every node must see. Run it on a GPU node, or
+# inside an allocation, and send the whole folder back. commands.md lists all that it starts.
+cd "$(dirname "$0")" || exit 2
+if ls ./*/*.status >/dev/null 2>&1; then
+    echo "This folder already holds results, and none is ever overwritten." >&2
+    exit 2
+fi
+chmod +x tools/shmemtune
+
+step() {{
+    echo "$1" >&2
+    timeout -k 10 {} sh "$1.command" >"$1.stdout" 2>"$1.stderr" &
+    running=$!
+    wait $running
+    status=$?
+    echo $status >"$1.status"
+    return $status
+}}
+trap 'kill $running 2>/dev/null; wait; exit 130' INT TERM HUP
+)sh";
+
+constexpr auto building = R"(
+[ -n "${{NVSHMEM_PREFIX:-}}" ] || NVSHMEM_PREFIX=${{NVSHMEM_HOME:-}}
+[ -n "$NVSHMEM_PREFIX" ] || NVSHMEM_PREFIX={}
+[ -n "$NVSHMEM_PREFIX" ] ||
+    NVSHMEM_PREFIX=$(python3 -c 'import nvidia.nvshmem as n; print(n.__path__[0])' 2>/dev/null)
+if [ ! -f "$NVSHMEM_PREFIX/include/nvshmem.h" ]; then
+    echo "Set NVSHMEM_PREFIX to the folder that holds NVSHMEM's include and lib." >&2
+    exit 2
+fi
+export NVSHMEM_PREFIX
+lib=$NVSHMEM_PREFIX/lib
+[ -f "$lib/libnvshmem_device.a" ] || lib=$NVSHMEM_PREFIX/lib64
+echo "Building the benchmark, which takes about a minute" >&2
+sh benchmark/build.sh "$NVSHMEM_PREFIX/include" "$lib" {} nvcc || exit 2
+find "$NVSHMEM_PREFIX/include/" -name nvshmem_build_options.h -exec cp {{}} . \;
+rm benchmark/include
+)";
+
+std::string built_with(const Plan& plan, const std::string& key, const std::string& otherwise) {
+    return shell_quote(plan.build.contains(key) ? plan.build.at(key) : otherwise);
+}
+
+/// A placement goes on only while its preflight and its probes succeed.
+std::string stage_script(const Stage& stage) {
+    std::string setup;
+    std::string runs;
+    for (const Step& step : stage.steps) {
+        if (!step.missing.empty()) continue;
+        const std::string line = "step " + shell_quote(Package::path_of(stage, step));
+        const bool is_setup = step.role == Step::Role::preflight || step.role == Step::Role::init;
+        if (is_setup) setup += (setup.empty() ? "" : " && ") + line;
+        if (!is_setup) runs += "    " + line + "\n";
+    }
+    return formatted("\nif {}; then\n{}fi\n", setup, runs);
+}
+
+}  // namespace
+
+void write_dry_run(const Package& package, const std::string& self, std::chrono::seconds limit) {
+    const Plan& plan = package.plan;
+    std::string stages;
+    bool builds = false;
+    for (const Stage& stage : plan.stages) {
+        stages += stage_script(stage);
+        for (const Step& step : stage.steps) {
+            builds |= step.launch.kind == ProgramKind::own_benchmark &&
+                      step.launch.program.front() == dry_run_benchmark;
+            if (step.missing.empty()) save_command(package, stage, step);
+        }
+    }
+    std::string script = formatted(opening, limit.count());
+    if (builds) {
+        write_benchmark_sources(parent_folder(package.folder + "/" + dry_run_benchmark));
+        script += formatted(building, built_with(plan, "prefix", ""),
+                            built_with(plan, "architecture", "native"));
+    }
+    script += stages + (builds ? "\nrm benchmark/lib" : "") +
+              formatted("\n{} bench --collect .\n", dry_run_shmemtune);
+
+    const std::string copy = package.folder + "/" + dry_run_shmemtune;
+    make_folders(parent_folder(copy));
+    if (std::error_code error; !fs::copy_file(self, copy, error))
+        throw UserError(formatted("cannot write {}: {}", copy, error.message()));
+    write_file(package.folder + "/run.sh", script);
+    fs::permissions(package.folder + "/run.sh", fs::perms::owner_exec, fs::perm_options::add);
+}
+
+}  // namespace shmemtune

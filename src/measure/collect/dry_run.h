@@ -1,0 +1,17 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "measure/package/package.h"
+
+namespace shmemtune {
+
+/// Relative to the package, in which the script runs.
+inline constexpr auto dry_run_benchmark = "benchmark/shmemtune-benchmark";
+inline constexpr auto dry_run_shmemtune = "tools/shmemtune";
+
+/// Writes run.sh and all that it needs into the package. `self` is this executable.
+void write_dry_run(const Package& package, const std::string& self, std::chrono::seconds limit);
+
+}  // namespace shmemtune

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "measure/package/package.h"
+#include "measure/package/rank_report.h"
+#include "model/curve.h"
+#include "model/node.h"
+#include "model/startup_log.h"
+
+namespace shmemtune {
+
+/// From best to worst.
+enum class Validity { valid, incomplete, invalid };
+
+constexpr auto names_of(Validity /*unused*/) {
+    return std::to_array<std::string_view>({"valid", "incomplete", "invalid"});
+}
+
+/// A judgement with its reasons.
+struct Verdict {
+    Validity validity = Validity::valid;
+    Findings findings;
+
+    void add(Validity consequence, Finding finding) {
+        validity = std::max(validity, consequence);
+        findings.push_back(std::move(finding));
+    }
+
+    void add(const Verdict& other) {
+        validity = std::max(validity, other.validity);
+        findings.insert(findings.end(), other.findings.begin(), other.findings.end());
+    }
+};
+
+struct RunAssessment {
+    std::string name;
+    std::vector<const Step*> steps;
+    Verdict verdict;
+    std::vector<Curve> curves;  ///< Empty if it is invalid, or did not end.
+    double seconds = 0;
+};
+
+struct StageAssessment {
+    const Stage* stage;
+    /// Of the preflight and the initialisation probe. An invalid one stops the placement.
+    Verdict setup;
+    std::vector<RankReport> reports;  ///< Of the preflight, by rank.
+    std::vector<RankReport> closing_reports;
+    std::vector<Node> nodes;  ///< In the order of their ranks.
+    std::vector<RankPlace> ranks;
+    bool shares_gpu = false;
+    bool all_mapped = false;
+    std::string transport;  ///< Empty unless the log proves one.
+    Citations transport_evidence;
+    std::vector<RunAssessment> runs;
+};
+
+struct RailResult {
+    Rail rail;
+    std::optional<double> alone;  ///< In GB/s.
+    std::optional<double> together;
+    /// The counters that rose, by "HOST hca:port name".
+    std::map<std::string, std::int64_t> counters_alone;
+    std::map<std::string, std::int64_t> counters_together;
+    bool has_counters = false;
+};
+
+/// Points into the Package that it was made from.
+struct Assessment {
+    Validity validity = Validity::valid;
+    std::vector<StageAssessment> stages;
+    std::vector<RailResult> rails;
+    Findings findings;  ///< Of every part, most important first.
+};
+
+/// Where a node's snapshot lies in its package.
+std::string snapshot_path(const std::string& host);
+
+/// "complete" in place of "valid".
+std::string_view collection_status(Validity validity);
+
+/// Only the preflight and the initialisation probe, as far as they have run.
+StageAssessment assess_setup(const Package& package, const Stage& stage);
+
+Assessment assess(const Package& package);
+
+}  // namespace shmemtune

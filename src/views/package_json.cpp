@@ -1,0 +1,92 @@
+#include "views/package_json.h"
+
+#include "measure/package/gpu_health.h"
+#include "views/curves_view.h"
+#include "views/pasted_run_view.h"
+
+namespace shmemtune {
+namespace {
+
+Json stage_json(const StageAssessment& stage) {
+    Json runs = Json::array();
+    for (const RunAssessment& run : stage.runs) {
+        Json outputs = Json::array();
+        for (const Step* step : run.steps)
+            outputs.push_back(Package::path_of(*stage.stage, *step) + ".stdout");
+        runs.push_back({{"name", run.name},
+                        {"status", name_of(run.verdict.validity)},
+                        {"seconds", run.seconds},
+                        {"outputs", std::move(outputs)}});
+    }
+    Json gpus = Json::array();
+    for (const GpuHealth& gpu : gpu_health(stage)) {
+        gpus.push_back({{"host", gpu.host},
+                        {"before", gpu.before},
+                        {"after", gpu.after},
+                        {"throttled_by", json_of(gpu.throttling())}});
+    }
+    return {{"name", stage.stage->name},
+            {"nodes", stage.stage->placement.nodes},
+            {"pes", stage.stage->placement.pes()},
+            {"setup", name_of(stage.setup.validity)},
+            {"ranks", ranks_json(stage.ranks)},
+            {"shares_gpu", stage.ranks.empty() ? Json() : Json(stage.shares_gpu)},
+            {"transport", stage.transport.empty() ? Json() : Json(stage.transport)},
+            {"gpus", std::move(gpus)},
+            {"runs", std::move(runs)}};
+}
+
+Json rail_json(const RailResult& result) {
+    Json ends = Json::array();
+    for (const RailEnd& end : result.rail)
+        ends.push_back({{"gpu", end.gpu},
+                        {"hca", end.port.hca},
+                        {"port", end.port.port},
+                        {"rate_gbps", json_of(end.rate_gbps)}});
+    return {{"ends", std::move(ends)},
+            {"alone", json_of(result.alone)},
+            {"together", json_of(result.together)},
+            {"counters_alone", result.counters_alone},
+            {"counters_together", result.counters_together}};
+}
+
+}  // namespace
+
+Json package_json(std::string_view command, const Package& package, const Assessment& assessment) {
+    const Plan& plan = package.plan;
+    Json json = json_document(command);
+    json.update({{"package", package.folder},
+                 {"status", collection_status(assessment.validity)},
+                 {"launcher", plan.launcher},
+                 {"settings", plan.inherited},
+                 {"build", plan.build},
+                 {"unavailable", plan.unavailable},
+                 {"range_assessment", range_assessment}});
+    json["placements"] = json["curves"] = json["rails"] = Json::array();
+    for (const StageAssessment& stage : assessment.stages) {
+        json["placements"].push_back(stage_json(stage));
+        for (const RunAssessment& run : stage.runs) {
+            for (Json& curve : curves_json(run.curves)) {
+                curve.update({{"placement", stage.stage->name},
+                              {"run", run.name},
+                              {"shares_gpu", stage.shares_gpu}});
+                json["curves"].push_back(std::move(curve));
+            }
+        }
+    }
+    for (const RailResult& rail : assessment.rails) json["rails"].push_back(rail_json(rail));
+    json["findings"] = json_of(assessment.findings);
+    return json;
+}
+
+std::string package_csv(const Assessment& assessment) {
+    std::vector<CsvCurves> parts;
+    for (const StageAssessment& stage : assessment.stages) {
+        for (const RunAssessment& run : stage.runs)
+            parts.push_back(
+                {{stage.stage->name, stage.shares_gpu ? "yes" : "no", run.name}, run.curves});
+    }
+    return curves_csv({"placement", "shares_gpu", "run"}, parts);
+}
+
+}  // namespace shmemtune

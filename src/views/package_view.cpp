@@ -1,0 +1,226 @@
+#include "views/package_view.h"
+
+#include "measure/package/gpu_health.h"
+#include "measure/package/rails.h"
+#include "report/chart.h"
+#include "support/format.h"
+#include "support/phrases.h"
+#include "support/shell.h"
+#include "views/curves_view.h"
+#include "views/pasted_run_view.h"
+#include "views/prose.h"
+#include "views/rails_view.h"
+
+namespace shmemtune {
+namespace {
+
+using Items = std::vector<std::string>;
+
+/// Every route of one transfer stands under one test, so that they are drawn side by side.
+std::vector<Curve> curves_to_show(const StageAssessment& stage) {
+    std::vector<Curve> curves;
+    for (const RunAssessment& run : stage.runs) {
+        for (Curve curve : run.curves) {
+            if (is_one_of(curve.test, {"put_staged_bw", "put_direct_bw", "memcpy_bw"}))
+                curve.test = "put_bw";
+            if (curve.test == "get_staged_bw") curve.test = "get_bw";
+            curve.labels.erase("proof");
+            const auto is_twin = [&](const Curve& other) {
+                return other.test == curve.test && other.labels == curve.labels;
+            };
+            if (std::ranges::any_of(curves, is_twin)) curve.labels["run"] = run.name;
+            curves.push_back(std::move(curve));
+        }
+    }
+    return curves;
+}
+
+/// Only within one launch, at the largest size that both have.
+std::string share_of_memcpy(const RunAssessment& run) {
+    const auto copy = std::ranges::find(run.curves, "memcpy_bw", &Curve::test);
+    if (copy == run.curves.end()) return "";
+    const Point& yardstick = copy->points.back();
+    Items shares;
+    for (const auto& [test, route] :
+         {std::pair("put_bw", "plain"), std::pair("put_staged_bw", "staged")}) {
+        double best = 0;
+        for (const Curve& curve : run.curves) {
+            if (curve.test == test && curve.points.back().size == yardstick.size)
+                best = std::max(best, curve.points.back().value);
+        }
+        if (best > 0)
+            shares.push_back(
+                formatted("the best {} put reaches {:.1f}%", route, 100 * best / yardstick.value));
+    }
+    return shares.empty() ? ""
+                          : formatted("At {} bytes {} of cudaMemcpyAsync in the same launch.",
+                                      size_label(yardstick.size), list_of(shares));
+}
+
+std::string placement_title(const StageAssessment& stage) {
+    const Placement& placement = stage.stage->placement;
+    if (stage.stage->name == rails_stage) return "rails: between two nodes";
+    return formatted("{}: {} on {}{}", stage.stage->name, count_of(placement.pes(), "PE"),
+                     count_of(placement.nodes, "node"),
+                     stage.shares_gpu ? ", sharing a GPU, so no interconnect result" : "");
+}
+
+void add_summary(Document& document, const Assessment& assessment) {
+    const bool explained = assessment.validity != Validity::valid && !assessment.findings.empty();
+    document.paragraph(formatted("Collection status: {}.{}", collection_status(assessment.validity),
+                                 explained ? " " + assessment.findings.front().message + " " +
+                                                 assessment.findings.front().fix
+                                           : ""));
+    for (const StageAssessment& stage : assessment.stages) {
+        if (stage.stage->name == rails_stage) {
+            add_rails_summary(document, assessment);
+        } else if (const auto curves = curves_to_show(stage); !curves.empty()) {
+            document.paragraph(placement_title(stage) + ".");
+            document.table(headline_table(curves));
+            for (const RunAssessment& run : stage.runs) document.paragraph(share_of_memcpy(run));
+        }
+    }
+}
+
+void add_scope(Document& document, const Plan& plan, const Assessment& assessment) {
+    document.heading(2, "Scope and placement");
+    Items items{formatted("Selected: {}. Launcher: {}. Planned at {}.", join(plan.selection, ", "),
+                          plan.launcher, plan.created)};
+    std::ranges::copy(plan.unavailable, std::back_inserter(items));
+    document.list(std::move(items));
+    for (const StageAssessment& stage : assessment.stages) {
+        document.heading(3, placement_title(stage));
+        Table table{{"PE", "Host", "GPU", "Bus id", "UUID"}};
+        std::vector<RankPlace> ranks = stage.ranks;
+        std::ranges::sort(ranks, {}, &RankPlace::pe);
+        for (const RankPlace& rank : ranks) {
+            const bool from_preflight = rank.host.empty() && rank.pe < std::ssize(stage.reports);
+            table.rows.push_back({std::to_string(rank.pe),
+                                  from_preflight ? stage.reports[rank.pe].host : rank.host,
+                                  rank.gpu_name, rank.bus_id, rank.uuid.substr(0, 12)});
+        }
+        document.table(without_empty_columns(std::move(table)));
+        const std::string inherited = value_of(plan.inherited, "NVSHMEM_REMOTE_TRANSPORT");
+        document.paragraph(
+            formatted("Transport: inherited {}; requested {}; in use {}{}.",
+                      inherited.empty() ? "unset" : inherited,
+                      plan.requested_transport.empty() ? "nothing" : plan.requested_transport,
+                      stage.transport.empty() ? "not proven" : stage.transport,
+                      cited(stage.transport_evidence)));
+    }
+}
+
+Table gpu_table(const Assessment& assessment) {
+    Table table{{"Placement", "Host", "GPU", "SM MHz: before, after, most", "Memory MHz",
+                 "Power limit", "Throttled"}};
+    for (const StageAssessment& stage : assessment.stages) {
+        for (const GpuHealth& gpu : gpu_health(stage)) {
+            const auto causes = gpu.throttling();
+            table.rows.push_back(
+                {stage.stage->name, gpu.host, field_of(gpu.before, "index"),
+                 formatted("{}, {}, {}", field_of(gpu.before, "clocks.sm"),
+                           gpu.after.empty() ? "?" : field_of(gpu.after, "clocks.sm"),
+                           field_of(gpu.before, "clocks.max.sm")),
+                 field_of(gpu.before, "clocks.mem"), field_of(gpu.before, "power.limit") + " W",
+                 !causes           ? "unknown"
+                 : causes->empty() ? "no"
+                                   : list_of(*causes)});
+        }
+    }
+    return table;
+}
+
+void add_environment(Document& document, const Plan& plan, const Assessment& assessment) {
+    Items items;
+    for (const StageAssessment& stage : assessment.stages) {
+        for (const Node& node : stage.nodes) {
+            std::string item = formatted("{}: {}, driver {}.", node.hostname, summary_of(node),
+                                         node.software.gpu_driver.value_or("unknown"));
+            if (!includes(items, item)) items.push_back(std::move(item));
+        }
+    }
+    Items build;
+    for (const auto& [name, value] : plan.build) build.push_back(name + " " + value);
+    if (!build.empty()) items.push_back("The benchmark: " + join(build, "; ") + ".");
+    Items settings;
+    for (const auto& [name, value] : plan.inherited)
+        settings.push_back(name + "=" + shell_quote(value));
+    items.emplace_back(settings.empty() ? "You had set none of NVSHMEM's variables."
+                                        : "Your settings were kept:");
+    document.heading(2, "Environment evidence");
+    document.list(std::move(items));
+    document.code("sh", std::move(settings));
+    document.table(gpu_table(assessment));
+}
+
+void add_results(Document& document, const Assessment& assessment) {
+    for (const StageAssessment& stage : assessment.stages) {
+        if (stage.stage->name == rails_stage) {
+            add_rail_counters(document, assessment.rails);
+        } else if (const auto curves = curves_to_show(stage); !curves.empty()) {
+            document.heading(2, "Results, " + placement_title(stage));
+            add_curves(document, 3, curves);
+        }
+    }
+}
+
+void add_validation(Document& document, const Assessment& assessment) {
+    Table table{{"Placement", "Run", "Status", "Launches", "Seconds"}};
+    for (const StageAssessment& stage : assessment.stages) {
+        table.rows.push_back({stage.stage->name, "preflight and probe",
+                              std::string(name_of(stage.setup.validity)), "", ""});
+        for (const RunAssessment& run : stage.runs) {
+            table.rows.push_back({stage.stage->name, run.name,
+                                  std::string(name_of(run.verdict.validity)),
+                                  std::to_string(run.steps.size()),
+                                  run.seconds > 0 ? formatted("{:.1f}", run.seconds) : ""});
+        }
+    }
+    document.heading(2, "Validation and comparison");
+    document.table(without_empty_columns(std::move(table)));
+    document.list(list_findings(assessment.findings));
+    document.paragraph(formatted("Range assessment: {}", range_assessment));
+}
+
+void add_artifacts(Document& document, const Package& package, const Assessment& assessment,
+                   const std::string& base) {
+    const std::string lead = base == "." ? "" : base + "/";
+    Links links{{{lead + "results.json", "the results"},
+                 {lead + "results.csv", "every point"},
+                 {lead + "commands.md", "every command"}}};
+    if (!lead.empty()) links.items.push_back({lead + package_report, "this report"});
+    if (package.plan.build.contains("options"))
+        links.items.push_back({lead + package.plan.build.at("options"), "NVSHMEM's build options"});
+    for (const StageAssessment& stage : assessment.stages) {
+        for (const Node& node : stage.nodes) {
+            const std::string path = lead + snapshot_path(node.hostname);
+            if (std::ranges::count(links.items, path, &Link::path) == 0)
+                links.items.push_back({path, "the node's snapshot"});
+        }
+        for (const Step& step : stage.stage->steps) {
+            if (!lead.empty() || !package.result_of(*stage.stage, step)) continue;
+            links.items.push_back({Package::path_of(*stage.stage, step) + ".stdout",
+                                   "raw output, beside its .stderr, .status and .command"});
+        }
+    }
+    document.heading(2, "Artifacts");
+    document.links(std::move(links));
+}
+
+}  // namespace
+
+Document package_document(const Package& package, const Assessment& assessment,
+                          const std::string& base) {
+    Document document;
+    document.heading(1, "NVSHMEM performance report");
+    add_summary(document, assessment);
+    add_scope(document, package.plan, assessment);
+    add_environment(document, package.plan, assessment);
+    add_results(document, assessment);
+    add_validation(document, assessment);
+    add_artifacts(document, package, assessment, base);
+    add_next_steps(document, base);
+    return document;
+}
+
+}  // namespace shmemtune
