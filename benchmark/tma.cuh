@@ -108,8 +108,10 @@ __global__ void __launch_bounds__(1024)
                                 nvshmemx::threadgroup::block>(
             part.destination, shared_memory + direct_tile_offset(),
             min(part.bytes, std::size_t{direct_tile_bytes}), transfer.peer) == 0;
-#else
+#elif defined(__CUDA_ARCH__)
     const bool direct = nvshmemi_tma_smem_registered();
+#else
+    const bool direct = false;  // The host pass does not see NVSHMEM's internals.
 #endif
     if (!direct && threadIdx.x == 0) atomicAdd(indirect, 1ULL);
 }

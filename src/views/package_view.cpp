@@ -6,6 +6,7 @@
 #include "support/format.h"
 #include "support/phrases.h"
 #include "support/shell.h"
+#include "views/curve_groups.h"
 #include "views/curves_view.h"
 #include "views/pasted_run_view.h"
 #include "views/prose.h"
@@ -74,7 +75,10 @@ void add_summary(Document& document, const Assessment& assessment) {
     for (const StageAssessment& stage : assessment.stages) {
         if (stage.stage->name == rails_stage) {
             add_rails_summary(document, assessment);
-        } else if (const auto curves = curves_to_show(stage); !curves.empty()) {
+        } else if (auto curves = curves_to_show(stage); !curves.empty()) {
+            // The baseline of a completion's cost would always be its best curve.
+            std::erase_if(curves,
+                          [](const Curve& curve) { return label_of(curve, "callers") == "none"; });
             document.paragraph(placement_title(stage) + ".");
             document.table(headline_table(curves));
             for (const RunAssessment& run : stage.runs) document.paragraph(share_of_memcpy(run));

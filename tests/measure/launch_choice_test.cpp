@@ -110,7 +110,7 @@ TEST_F(LauncherChoice, MatchesSlurmsPluginAndTheBootstrap) {
 
 TEST_F(LauncherChoice, GivesEachKindOfProgramItsBootstrapUnderOpenMpi) {
     const LauncherRequest request{.launcher = "mpirun", .dry_run = true};
-    EXPECT_THAT(script(request), HasSubstr("env NVSHMEM_BOOTSTRAP_PMI=PMIX ./app"));
+    EXPECT_THAT(script(request), HasSubstr("env NVSHMEM_BOOTSTRAP=MPI ./app"));
     EXPECT_THAT(script(request, ProgramKind::perftest),
                 HasSubstr("env NVSHMEMTEST_USE_MPI_LAUNCHER=1 ./app"));
     EXPECT_THAT(script(request, ProgramKind::no_nvshmem), HasSubstr("env ./app"));
@@ -128,7 +128,7 @@ TEST_F(LauncherChoice, FillsInTheUsersCommandAndInfersItsBootstrap) {
         script({.launcher = "srun --mpi pmix -N{nodes} -n {pes} -J 'a {ppn}'", .nodes_needed = 2}),
         HasSubstr("srun --mpi pmix -N2 -n 4 -J 'a 2' env NVSHMEM_BOOTSTRAP_PMI=PMIX ./app"));
     runner.results["/opt/mpirun --version"] = open_mpi;
-    EXPECT_THAT(script({.launcher = "/opt/mpirun -np {pes}"}), HasSubstr("BOOTSTRAP_PMI=PMIX"));
+    EXPECT_THAT(script({.launcher = "/opt/mpirun -np {pes}"}), HasSubstr("BOOTSTRAP=MPI"));
     EXPECT_THAT(script({.launcher = "jsrun -n {pes}"}), HasSubstr("jsrun -n 2 env ./app"));
 }
 

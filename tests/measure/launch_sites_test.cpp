@@ -138,7 +138,7 @@ protected:
 
     [[nodiscard]] Launch reporting() const {
         return launch_of(R"(printf '%s|' "$VALUE" "${EMPTY-unset}" "$@" >given$rank
-            echo "$NVSHMEM_BOOTSTRAP_PMI/$NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME/$SHMEMTUNE_MASTER" >boot$rank
+            echo "$NVSHMEM_BOOTSTRAP$NVSHMEM_BOOTSTRAP_PMI/$NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME/$SHMEMTUNE_MASTER" >boot$rank
             echo "complaint $rank" >&2
             echo )" + node_word +
                          " >node$rank; echo $rank:" + local_rank_word);
@@ -148,7 +148,7 @@ protected:
         const std::map<std::string, std::string> bootstraps{{"local", "/lo/127.0.0.1:[0-9]+"},
                                                             {"pair", "//127.0.0.1:[0-9]+"},
                                                             {"srun", "PMI-2//"},
-                                                            {"mpirun", "PMIX//"},
+                                                            {"mpirun", "MPI//"},
                                                             {"hydra", "//"},
                                                             {"custom", "//"}};
         std::vector<std::string> lines;

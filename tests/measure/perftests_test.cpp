@@ -72,6 +72,7 @@ TEST_F(Perftests, ThreeProcessesGiveOneCurveOfThreeRepetitions) {
     install("device/pt-to-pt/shmem_put_latency", "-e 4", R"(#!/bin/sh
 echo "mype: $PMI_RANK mype_node: $PMI_RANK device name: Stand-in bus id: 6 "
 [ -z "$NVSHMEM_DEBUG" ] || echo "a:1:1 [0] NVSHMEM INFO Successfully initialized the transport: ibrc"
+[ -z "$NVSHMEM_DEBUG" ] || echo "a:1:1 [0] NVSHMEM INFO More than 1 PE per GPU detected."
 [ "$PMI_RANK$NVSHMEM_MACHINE_READABLE_OUTPUT" = 01 ] || exit 0
 echo x >>launches
 echo "&&&& PERF shmem_put_latency___Thread___size__4___latency $(wc -l <launches).000000 -us"
@@ -84,7 +85,8 @@ echo "&&&& PERF shmem_put_latency___Thread___size__4___latency $(wc -l <launches
     ASSERT_EQ(run_statuses(report), "valid incomplete") << report["findings"];
     EXPECT_EQ(report["curves"][0]["points"][0]["samples"], nlohmann::json({2.0, 3.0, 4.0}));
     EXPECT_EQ(report["curves"][0]["shares_gpu"], true);
-    EXPECT_EQ(reply.finding_ids().front(), "test-missing");
+    EXPECT_THAT(reply.finding_ids(),
+                testing::ElementsAre("test-missing", "perftest-time-sliced", "shared-gpu"));
 }
 
 }  // namespace

@@ -46,7 +46,8 @@ constexpr std::array<OwnTest, 23> all_tests{{
 
 constexpr std::array<Suite, 8> all_suites{{
     {"sanity", "put_bw get_bw put_latency get_latency", "", "put and get bandwidth and latency"},
-    {"peak", "memcpy_bw put_bw put_staged_bw", "sizes=268435456 ctas=32,1sm,2sm threads=256,1024",
+    {"peak", "memcpy_bw put_bw put_staged_bw",
+     "sizes=268435456 ctas=32,1sm,2sm threads=256,512,1024",
      "the best geometry at 256 MiB, beside cudaMemcpyAsync"},
     {"tma", "put_bw put_staged_bw put_direct_bw get_bw get_staged_bw",
      "sizes=1024:268435456 ctas=32 threads=256", "plain, staged and direct transfers side by side"},

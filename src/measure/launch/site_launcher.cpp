@@ -148,7 +148,12 @@ private:
             if (is_one_of(plugin, {"pmi2", "cray_shasta"}))
                 return {{"NVSHMEM_BOOTSTRAP_PMI", "PMI-2"}};
         } else if (tool_.family == Family::open_mpi || tool_.family == Family::open_shmem) {
-            if (launch.kind == ProgramKind::own_benchmark) return pmix;
+            if (launch.kind == ProgramKind::own_benchmark) {
+                // The 3.4.5 wheel's PMIx plugin needs a symbol that newer PMIx libraries lack.
+                const bool chose_pmi =
+                    rank_variables(launch, environment_).contains("NVSHMEM_BOOTSTRAP_PMI");
+                return chose_pmi ? Variables() : Variables{{"NVSHMEM_BOOTSTRAP", "MPI"}};
+            }
             return {{tool_.family == Family::open_mpi ? "NVSHMEMTEST_USE_MPI_LAUNCHER"
                                                       : "NVSHMEMTEST_USE_SHMEM_LAUNCHER",
                      "1"}};

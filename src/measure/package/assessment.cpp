@@ -135,6 +135,17 @@ Findings remarks_on(const Plan& plan, const std::vector<StageAssessment>& stages
     Findings findings;
     for (const StageAssessment& stage : stages) {
         if (!stage.shares_gpu) continue;
+        const auto is_perftest = [](const RunAssessment& run) {
+            return !run.curves.empty() && run.steps.front()->launch.kind == ProgramKind::perftest;
+        };
+        if (std::ranges::any_of(stage.runs, is_perftest)) {
+            findings.push_back(
+                {"perftest-time-sliced", Severity::warning,
+                 formatted("In {} a perftest's idle PE waits in a kernel on the shared GPU, which "
+                           "halves the speed of any timed kernel of over 2 ms.",
+                           stage.stage->name),
+                 "Lower `--iterations`, or use shmemtune's own tests, which wait on the host."});
+        }
         findings.push_back({"shared-gpu",
                             Severity::note,
                             formatted("In {} the PEs share one GPU. Its figures are copies inside "

@@ -4,6 +4,7 @@
 #include "evidence/intake/intake.h"
 #include "evidence/intake/package_marker.h"
 #include "measure/package/step_check.h"
+#include "measure/results/pasted_run.h"
 #include "nvshmem/effective_settings.h"
 #include "support/error.h"
 #include "support/format.h"
@@ -141,7 +142,11 @@ void check_init(StageAssessment& assessment, const Package& package, const Step&
     }
     if (assessment.setup.validity == Validity::invalid) return;
     assessment.ranks = check.output.ranks;
-    assessment.shares_gpu = any_share_gpu(check.output.ranks, assessment.reports);
+    // NVIDIA's tests print only a bus number, which GPUs in different PCI domains can have alike.
+    const bool has_uuids = !assessment.ranks.front().uuid.empty();
+    assessment.shares_gpu |=
+        check.log.shares_gpu.is(true) ||
+        ((has_uuids || !check.log.has_debug_lines) && ranks_share_gpu(assessment.ranks).is(true));
     check_transport(assessment, package.plan, path, check.log);
 }
 

@@ -119,14 +119,4 @@ Verdict check_ranks(const std::string& step_path, const Step& step, const Benchm
     return verdict;
 }
 
-bool any_share_gpu(const std::vector<RankPlace>& ranks, const std::vector<RankReport>& preflight) {
-    std::set<std::string> gpus;
-    return !std::ranges::all_of(ranks, [&](const RankPlace& rank) {
-        const std::string host = rank.host.empty() && rank.pe < std::ssize(preflight)
-                                     ? preflight[rank.pe].host
-                                     : rank.host;
-        return gpus.insert(rank.uuid.empty() ? host + " " + rank.bus_id : rank.uuid).second;
-    });
-}
-
 }  // namespace shmemtune

@@ -23,7 +23,4 @@ StepCheck check_step(const std::string& step_path, const LaunchResult& result);
 Verdict check_ranks(const std::string& step_path, const Step& step, const BenchmarkOutput& output,
                     const std::vector<RankReport>& preflight);
 
-/// `preflight` supplies the hosts that NVIDIA's perftests do not print.
-bool any_share_gpu(const std::vector<RankPlace>& ranks, const std::vector<RankReport>& preflight);
-
 }  // namespace shmemtune
