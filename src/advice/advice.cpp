@@ -3,6 +3,7 @@
 #include <map>
 #include <tuple>
 
+#include "nvshmem/variables.h"
 #include "support/format.h"
 #include "support/phrases.h"
 
@@ -71,6 +72,20 @@ Findings findings_of(const Node& node) {
     return findings;
 }
 
+Findings settings_findings(const Node& node) {
+    const EffectiveSettings settings(node.settings, release_of(node));
+    const Setting* name = settings.misnamed_transport();
+    if (!name) return {};
+    return {{"transport-name-unknown",
+             settings.flag(variable::enable_ibgda) ? Severity::warning : Severity::error,
+             formatted("NVSHMEM has no remote transport named '{}', and silently loads none.",
+                       name->value),
+             iequals(name->value, "ibgda") ? "IBGDA is turned on by NVSHMEM_IB_ENABLE_IBGDA=1; "
+                                             "`--require ibgda` gives its exports."
+                                           : "Use the exports of `shmemtune transport`.",
+             {name->evidence}}};
+}
+
 Advice advise_one(const Node& node, const Job& job, const Stages& stages) {
     Advice advice;
     if (stages.transport) advice.transport = advise_transport(node, job);
@@ -96,6 +111,7 @@ bool same_answer(const TransportAdvice& a, const TransportAdvice& b) {
 }
 
 bool same_answer(const NicAdvice& a, const NicAdvice& b) {
+    if (a.ports.link_layer != b.ports.link_layer) return false;
     if (!a.delivery || !b.delivery)
         return !a.delivery && !b.delivery && a.nothing_to_map == b.nothing_to_map;
     // Left to NVSHMEM, each node gets its own best mapping.
@@ -103,6 +119,51 @@ bool same_answer(const NicAdvice& a, const NicAdvice& b) {
     return a.delivery->kind == b.delivery->kind &&
            same_changes(a.delivery->exports, b.delivery->exports) &&
            (by_default || same_ports(a.mapping, b.mapping));
+}
+
+std::vector<std::string> excluded_ports(const NicAdvice& advice) {
+    std::vector<std::string> ports;
+    for (const ExcludedPort& port : advice.ports.excluded)
+        ports.push_back(formatted("{} ({})", port.id.text(), port.reason));
+    return ports;
+}
+
+/// What the details, which are the first node's, would hide of another.
+Findings differences(const Advice& first, const Node& first_node, const Advice& own,
+                     const Node& node) {
+    Findings findings;
+    const auto& version = node.software.nvshmem.version;
+    const auto& usual = first_node.software.nvshmem.version;
+    if (version.known() && usual.known() && *version != *usual) {
+        findings.push_back({"versions-differ",
+                            Severity::error,
+                            formatted("NVSHMEM is {}, and {} has {}.", version->text(),
+                                      first_node.hostname, usual->text()),
+                            "Give every node the same release.",
+                            {version.evidence(), usual.evidence()}});
+    }
+    if (!own.nics) return findings;
+    std::vector<std::string> ports = excluded_ports(*own.nics);
+    std::erase_if(ports, [also = excluded_ports(*first.nics)](const std::string& port) {
+        return includes(also, port);
+    });
+    if (!ports.empty()) {
+        findings.push_back({"node-lacks-ports", Severity::warning,
+                            formatted("Unlike on {}, the mapping cannot use {}.",
+                                      first_node.hostname, list_of(ports)),
+                            "`--node HOST` shows the mapping there."});
+    }
+    return findings;
+}
+
+/// The answer is only as sure as it is on the least known node.
+void weaken(TransportAdvice& advice, const TransportAdvice& other, const std::string& host) {
+    if (other.confidence >= advice.confidence || !other.recommendation) return;
+    advice.confidence = other.confidence;
+    for (const std::string& unknown : other.unknowns) {
+        if (!includes(advice.unknowns, unknown))
+            advice.unknowns.push_back(formatted("On {}: {}", host, unknown));
+    }
 }
 
 MissingFact nodes_differ(const char* answer, const Node& first,
@@ -130,7 +191,10 @@ Advice advise(std::span<const Node> nodes, const Job& job, const Stages& stages)
     for (const Node& node : nodes) {
         const Advice own = &node == &nodes.front() ? advice : advise_one(node, job, stages);
         findings.add(node, findings_of(node));
+        findings.add(
+            node, merged(settings_findings(node), differences(advice, nodes.front(), own, node)));
         if (own.transport) {
+            weaken(*advice.transport, *own.transport, node.hostname);
             findings.add(node, own.transport->selection.findings);
             if (!same_answer(*own.transport, *advice.transport))
                 other_transport.push_back(node.hostname);

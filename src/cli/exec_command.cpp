@@ -39,7 +39,11 @@ RankPlan plan_for(const Invocation& invocation, Console& console) {
     if (const auto text = invocation.value("--nics")) {
         if (!invocation.operands.empty())
             throw UserError("--nics states the whole plan, so it takes no evidence");
-        return plan_from_mapping(parse_plan(*text), rank, settings);
+        Node node{.settings = settings};
+        if (const auto version = parse_version(invocation.value("--nvshmem-version").value_or("")))
+            node.software.nvshmem.version = {*version,
+                                             stated_by("--nvshmem-version", version->text())};
+        return plan_from_mapping(parse_plan(*text), rank, node);
     }
     const auto profile = read_profile(invocation, console);
     const Job job = read_job(invocation, profile);

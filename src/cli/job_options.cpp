@@ -114,7 +114,7 @@ OptionGroup job_options() {
     return {"The job",
             {{"--pes", "N", "PEs in the whole job"},
              {"--local-pes", "N", "PEs on each node"},
-             {"--gpus", "LIST", "The GPU of each local PE, in order: 0-7, or 0,2,1,3"},
+             {"--gpus", "LIST", "Each local PE's GPU, by nvidia-smi's number: 0-7, 0,2,1,3"},
              {"--fabric", "NAME", choices_of<Fabric>()},
              {"--transport", "NAME", "The transport that the job uses"},
              {"--app", "NAME", "deepep, whose needs and habits are known"},

@@ -29,6 +29,8 @@ struct Node {
     EvidenceRef no_gpu;   ///< Set where the machine was seen to have no GPU.
     EvidenceRef no_rdma;  ///< Set where it was seen to have no RDMA device.
     Fact<std::vector<std::string>> verbs_order;
+    /// A tool was asked about one device, so its silence about the others proves nothing.
+    bool port_listing_is_partial = false;
 
     Software software;
     Settings settings;

@@ -61,12 +61,19 @@ Transport EffectiveSettings::host_transport() const {
     return gdaki ? Transport::gpunetio_gdaki : *named;
 }
 
+const Setting* EffectiveSettings::misnamed_transport() const {
+    const Setting* name = find(variable::remote_transport);
+    const bool misnamed = name && !name->uncertain && host_transport() == Transport::none &&
+                          !is_one_of(name->value, {"none", "staged"});
+    return misnamed ? name : nullptr;
+}
+
 std::optional<Transport> EffectiveSettings::chosen_transport() const {
     for (const auto* name : {variable::enable_ibgda, variable::remote_transport}) {
         if (const Setting* setting = find(name); setting && setting->uncertain) return std::nullopt;
     }
     if (flag(variable::enable_ibgda)) return Transport::ibgda;
-    if (!find(variable::remote_transport)) return std::nullopt;
+    if (!find(variable::remote_transport) || misnamed_transport()) return std::nullopt;
     return host_transport();
 }
 

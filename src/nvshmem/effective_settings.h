@@ -29,6 +29,9 @@ public:
     /// Whether NVSHMEM looks for a RoCE GID with an IP address, for want of a stated index.
     [[nodiscard]] bool discovers_gid() const;
 
+    /// NVSHMEM_REMOTE_TRANSPORT, if it holds a name that silently loads nothing, as "ibgda" does.
+    [[nodiscard]] const Setting* misnamed_transport() const;
+
     /// None if no setting chooses a transport.
     [[nodiscard]] std::optional<Transport> chosen_transport() const;
     /// The transport that NVSHMEM_REMOTE_TRANSPORT loads, IBGDA aside.

@@ -18,6 +18,7 @@ Version first_release_with(Behaviour behaviour) {
         case ibgda_host_memory_handler:
         case hca_prefix: return {3, 4, 5};
         case hca_prefix_in_every_plugin:
+        case custom_qps:
         case balances_every_pick: return {3, 5, 0};
         case config_files:
         case libfabric_multi_nic: return {3, 6, 0};

@@ -18,6 +18,7 @@ enum class Behaviour {
     hca_prefix,
     hca_prefix_in_every_plugin,
     balances_every_pick,
+    custom_qps,
     config_files,
     libfabric_multi_nic,
     gpunetio,

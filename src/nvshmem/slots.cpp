@@ -74,8 +74,10 @@ void keep_larger_link_layer(std::vector<std::size_t>& slots, const std::vector<P
 std::string broken_limit(const std::vector<PluginPort>& ports, const UserFilter& filter,
                          const Release& release) {
     std::set<std::string_view> devices;
-    for (const PluginPort& port : ports) devices.insert(port.id.hca);
-    if (devices.size() > max_devices && !release.has(Behaviour::survives_many_devices)) {
+    if (!release.has(Behaviour::survives_many_devices)) {
+        for (const PluginPort& port : ports) devices.insert(port.id.hca);
+    }
+    if (devices.size() > max_devices) {
         return formatted("it crashes on a node with more than {} devices", max_devices);
     }
     const auto too_long = [](const HcaEntry& entry) { return entry.name.size() > max_name_length; };

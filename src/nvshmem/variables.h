@@ -15,6 +15,7 @@ inline constexpr auto disable_mnnvl = "NVSHMEM_DISABLE_MNNVL";
 inline constexpr auto disable_vmm = "NVSHMEM_DISABLE_CUDA_VMM";
 inline constexpr auto disable_gdrcopy = "NVSHMEM_DISABLE_GDRCOPY";
 inline constexpr auto disable_dmabuf = "NVSHMEM_IB_DISABLE_DMABUF";
+inline constexpr auto ibgda_handler = "NVSHMEM_IBGDA_NIC_HANDLER";
 inline constexpr auto gid_index = "NVSHMEM_IB_GID_INDEX";
 
 inline constexpr auto mapping_flag = "NVSHMEM_ENABLE_NIC_PE_MAPPING";

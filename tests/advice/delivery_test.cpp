@@ -54,10 +54,12 @@ nlohmann::json advice_for(const Scenario& scenario, const char* ports) {
     std::string paste = matrix(scenario.rows) + devinfo(scenario.kinds);
     for (const auto& [name, setting] : settings_of(scenario.own_settings).environment)
         paste += formatted("export {}={}\n", name, setting.value);
-    std::string gpus;
+    const bool ethernet =
+        std::ranges::count(scenario.kinds, 'e') > std::ranges::count(scenario.kinds, 'i');
+    std::string gpus = ethernet ? "--fabric roce --gpus " : "--gpus ";
     for (const std::size_t gpu : scenario.gpus) gpus += formatted("{},", gpu);
     return ask("nics", paste,
-               formatted("--gpus {} --nvshmem-version {} --transport {} --ports {} {}", gpus,
+               formatted("{} --nvshmem-version {} --transport {} --ports {} {}", gpus,
                          scenario.version, name_of(scenario.transport), ports,
                          scenario.deepep ? "--app deepep" : ""))
         .json();

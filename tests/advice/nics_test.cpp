@@ -119,6 +119,45 @@ TEST(Nics, AnEthernetPortWithOnlyLinkLocalGidsIsLeftOut) {
     EXPECT_THAT(nics(paste, "3.7.2").finding_ids(), Contains("picks-excluded-port"));
 }
 
+TEST(Nics, UnprovenEthernetDoesNotOutvoteInfiniBand) {
+    const std::string paste = matrix({"04333", "40333"}) + devinfo("iieee");
+    EXPECT_THAT(nics(paste, "3.9.1").json()["withheld"].get<std::string>(),
+                HasSubstr("--link-layer infiniband"));
+    EXPECT_EQ(hcas(nics(paste, "3.9.1", "--link-layer infiniband").json()["mapping"]),
+              "mlx5_0 mlx5_1");
+}
+
+TEST(Nics, APartOfAPortListingIsNotTakenForAllOfIt) {
+    const std::string topology = matrix({"04", "40"});
+    EXPECT_EQ(nics(topology + "$ ibv_devinfo -d mlx5_0\n" + devinfo("i"), "3.9.1").status, 3);
+    EXPECT_THAT(nics(topology + devinfo("i"), "3.9.1").finding_ids(),
+                Contains("near-port-unlisted"));
+}
+
+TEST(Nics, SettingsThatContradictTheJobAreNamed) {
+    EXPECT_THAT(nics(crossed + "export CUDA_VISIBLE_DEVICES=1\n", "3.9.1").finding_ids(),
+                Contains("gpus-not-visible"));
+    const Reply misnamed = ask("nics", crossed + "export NVSHMEM_REMOTE_TRANSPORT=ibgda\n",
+                               "--gpus 0-1 --nvshmem-version 3.9.1");
+    EXPECT_EQ(misnamed.status, 3);
+    EXPECT_EQ(misnamed.finding_ids().front(), "transport-name-unknown");
+}
+
+TEST(Nics, TheFirstNodeDoesNotHideTheOthers) {
+    const auto two = [](const std::string& second) {
+        const std::string topology = matrix({"03", "30"});
+        return ask("advise",
+                   "hostname: a1\n" + topology + devinfo("ii") + "NVSHMEM v3.9.1\nhostname: a2\n" +
+                       topology + second,
+                   "--gpus 0-1 --transport ibrc");
+    };
+    EXPECT_THAT(two(devinfo("id") + "NVSHMEM v3.9.1\n").finding_ids(),
+                Contains("node-lacks-ports"));
+    EXPECT_THAT(two(devinfo("ii") + "NVSHMEM v3.7.2\n").finding_ids(), Contains("versions-differ"));
+    EXPECT_EQ(two(devinfo("ee") + "NVSHMEM v3.9.1\n").json()["nics"]["missing"][0]["id"],
+              "nodes-differ");
+}
+
 TEST(Nics, ShowsWhatTheUsersSettingsGiveAndUndoesThem) {
     const std::string paste =
         infiniband_node({"40", "04"}) + "export NVSHMEM_ENABLE_NIC_PE_MAPPING=1\n";

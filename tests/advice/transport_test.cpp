@@ -164,6 +164,26 @@ TEST(Transport, DeepEpGetsIbgdaAndNoExportThatItOverwrites) {
     EXPECT_EQ(advice["queue_pairs"][1]["pes"], 64);
 }
 
+TEST(Transport, AHandlerSettingCanRuleIbgdaOut) {
+    const auto with = [](const std::string& handler) {
+        return transport(
+            infiniband + no_gdrcopy + "export NVSHMEM_IBGDA_NIC_HANDLER=" + handler + "\n",
+            "--nvshmem-version 3.7.2 --app deepep")["recommendation"];
+    };
+    EXPECT_EQ(with("cpu_host_memory"), "ibgda");
+    EXPECT_EQ(with("cpu"), nullptr);
+    EXPECT_EQ(with("cpu_cuda_memory"), nullptr);
+}
+
+TEST(Transport, WhatTheJobNeedsMustBeInTheReleaseAndInForce) {
+    const std::string old = "--nvshmem-version 3.4.5 --pes 2 --local-pes 2";
+    EXPECT_EQ(transport(infiniband, old, "operations = ['float-atomic']\n")["recommendation"],
+              nullptr);
+    EXPECT_EQ(transport(infiniband, old, "features = ['custom-qps']\n")["recommendation"], nullptr);
+    EXPECT_EQ(transport(infiniband, wheel, "features = ['dc-scaling']\n")["precondition_exports"],
+              json({{"NVSHMEM_IBGDA_NUM_RC_PER_PE", "0"}}));
+}
+
 TEST(Transport, AConfigFileGetsItsReplacementLines) {
     const TempFolder folder;
     const std::string config = folder.write("nvshmem.conf", "NVSHMEM_REMOTE_TRANSPORT=ucx\n");

@@ -63,6 +63,9 @@ std::optional<Delivery> DeliveryFinder::spelled_out(const std::vector<Mapping>& 
     const Release unordered(first_release_with(Behaviour::multi_nic));
     for (const Mapping& mapping : best) {
         for (const NicSettings& form : shared_settings(mapping)) {
+            if (std::ranges::count(form.wanted[own_setting].second, ',') >=
+                std::ptrdiff_t{max_slots})
+                continue;
             for (const NicSettings& settings : {form, with_prefix(form, mapping)}) {
                 const Exports exports = exports_of(settings);
                 if (!gives(exports, mapping, release_)) continue;

@@ -70,6 +70,13 @@ Seat find_seat(Node& node, const Job& job, const LocalRank& rank, const Variable
         const std::vector<int> visible = visible_gpus(node, environment);
         if (visible.empty()) throw UserError("CUDA_VISIBLE_DEVICES leaves this rank no GPU");
         if (visible.size() == 1) {
+            // Under a cgroup every rank knows its own GPU as 0, which saved evidence cannot place.
+            if (!node.probed_live && node.gpus.size() > 1 && rank.rank > 0 &&
+                value_of(environment, "CUDA_VISIBLE_DEVICES") == "0") {
+                throw UserError(
+                    "this rank sees one GPU as number 0, which may be any GPU of the evidence; add "
+                    "--gpus, or leave the evidence out so that the node is probed");
+            }
             const int own = reveal_hidden_gpus(node, visible.front());
             seat.gpus = all_indexes(node);
             seat.pe = std::ranges::find(seat.gpus, own) - seat.gpus.begin();

@@ -54,6 +54,12 @@ std::vector<MissingFact> missing_software(const Node& node, std::optional<Transp
                                                 : "NVSHMEM's version is not known",
                            "add `--nvshmem-version X.Y.Z`, or `--prefix DIR`"});
     }
+    const bool gpunetio =
+        transport == Transport::gpunetio || transport == Transport::gpunetio_gdaki;
+    if (gpunetio && version.known() && !Release(*version).has(Behaviour::gpunetio)) {
+        missing.push_back({"transport", formatted("NVSHMEM {} has no gpunetio", version->text()),
+                           "use 3.7.0 or later, or another `--transport`"});
+    }
     if (!transport) {
         missing.push_back({"transport", "the transport is not known",
                            "add `--transport NAME`, or what `shmemtune transport` asks for"});

@@ -27,6 +27,8 @@ public:
         current_choice();
         ignored_settings();
         ports_that_settings_hide();
+        unlisted_near_ports();
+        visible_gpus();
         far_ports();
         rates();
         ties();
@@ -120,6 +122,52 @@ private:
              formatted("The mapping uses {}, which your settings leave out.", list_of(hidden)),
              formatted("If that was on purpose, add `--skip-nics {}`.", join(hidden, ",")),
              setting_evidence()});
+    }
+
+    /// A paste that was cut short looks just like a container that hides devices.
+    void unlisted_near_ports() {
+        std::vector<std::string> names;
+        Citations evidence;
+        for (const ExcludedPort& port : advice_.ports.excluded) {
+            if (!node_.find_nic(port.id.hca)->ports.empty() ||
+                includes(job_.skipped_nics, port.id.hca))
+                continue;
+            for (std::size_t pe = 0; pe < advice_.mapping.size() && !includes(names, port.id.hca);
+                 ++pe) {
+                const auto own = advice_.gpus[pe]->distance_to(port.id.hca);
+                if (!own.known() ||
+                    std::max(*own, Distance::pxb) >= distance(pe, advice_.mapping[pe].front()))
+                    continue;
+                names.push_back(port.id.hca);
+                evidence.push_back(port.evidence);
+            }
+        }
+        if (names.empty()) return;
+        findings_.push_back(
+            {"near-port-unlisted", Severity::warning,
+             formatted("The mapping takes far ports only because the port listing lacks {}.",
+                       list_of(names)),
+             "If the listing was cut short, give all of it. If a container hides them, pass them "
+             "in.",
+             evidence});
+    }
+
+    void visible_gpus() {
+        const Setting* visible = settings_.find("CUDA_VISIBLE_DEVICES");
+        if (!visible || visible->uncertain) return;
+        std::vector<int> numbers;
+        for (const std::string_view word : words(visible->value, ", "))
+            numbers.push_back(parse_count(word).value_or(-1));
+        if (includes(numbers, -1) ||
+            std::ranges::all_of(job_.gpus, [&](int gpu) { return includes(numbers, gpu); }))
+            return;
+        findings_.push_back(
+            {"gpus-not-visible",
+             Severity::warning,
+             formatted("--gpus {} names GPUs that CUDA_VISIBLE_DEVICES={} hides.",
+                       number_ranges(job_.gpus), visible->value),
+             "--gpus takes nvidia-smi's numbers, not those that CUDA gives the visible GPUs.",
+             {visible->evidence}});
     }
 
     void far_ports() {

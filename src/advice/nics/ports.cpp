@@ -44,7 +44,8 @@ Verdict disproven(const NodePort& at, const Job& job, std::optional<Transport> t
         return Reason{formatted("the state is {}", name_of(*port.state)), port.state.evidence()};
     }
     if (nic.openable.is(false))
-        return Reason{"libibverbs cannot open the device", nic.openable.evidence()};
+        return Reason{"libibverbs does not list or cannot open the device",
+                      nic.openable.evidence()};
     if (nic.named && nic.ports.empty() && listed && !nic.openable.known()) {
         return Reason{"missing from the port listing, as when a container hides a device",
                       nic.seen};
@@ -103,6 +104,23 @@ std::optional<LinkLayer> choose_link_layer(const std::vector<NodePort>& ports, c
     return count(LinkLayer::infiniband) > 0 ? std::optional(LinkLayer::infiniband) : std::nullopt;
 }
 
+/// Ethernet ports that may serve only storage must not silently outvote InfiniBand.
+void note_unproven_majority(PortSurvey& survey) {
+    const auto is_infiniband = [](const NodePort& at) {
+        return at.port->link_layer.is(LinkLayer::infiniband);
+    };
+    const auto has_roce = [&](const NodePort& at) {
+        return !is_infiniband(at) && at.port->roce_address();
+    };
+    if (std::ranges::none_of(survey.eligible, is_infiniband) ||
+        std::ranges::any_of(survey.eligible, has_roce))
+        return;
+    survey.missing.push_back(
+        {"link-layer",
+         "the Ethernet ports outnumber the InfiniBand ones, but nothing shows that they carry RoCE",
+         "add `--link-layer infiniband`, or `--fabric roce` if the job uses them"});
+}
+
 void check_skipped_names(const std::vector<NodePort>& ports, const Job& job) {
     for (const std::string& name : job.skipped_nics) {
         if (std::ranges::none_of(ports,
@@ -144,8 +162,10 @@ std::vector<NodePort> ports_of(const Node& node) {
 }
 
 bool has_port_listing(const Node& node) {
-    return std::ranges::any_of(
-        ports_of(node), [](const NodePort& at) { return at.port->state.evidence() != nullptr; });
+    return !node.port_listing_is_partial &&
+           std::ranges::any_of(ports_of(node), [](const NodePort& at) {
+               return at.port->state.evidence() != nullptr;
+           });
 }
 
 PortSurvey survey_ports(const Node& node, const Job& job, std::optional<Transport> transport,
@@ -164,6 +184,8 @@ PortSurvey survey_ports(const Node& node, const Job& job, std::optional<Transpor
     });
 
     const auto layer = survey.link_layer = choose_link_layer(survey.eligible, job);
+    if (layer == LinkLayer::ethernet && !job.link_layer && !job.fabric.known())
+        note_unproven_majority(survey);
     exclude_where(survey, [&](const NodePort& at) -> Verdict {
         const auto& own = at.port->link_layer;
         if (!own.known() || *own == layer) return std::nullopt;

@@ -29,6 +29,27 @@ std::vector<MissingFact> overriding_files(const std::vector<ConfigEdit>& edits) 
     return missing;
 }
 
+/// With no evidence, the ports are taken to be active and in their usual order. Several ports need
+/// 3.8.0, which `nics` has checked before it prints such a plan.
+std::vector<MissingFact> check_against_model(const Mapping& mapping, std::size_t pe,
+                                             const NicSettings& own, const Node& node) {
+    PluginView view;
+    for (const PortId& id : mapping[pe]) view.ports.push_back({id});
+    const Release release = release_of(node).value_or(Release(newest_modelled));
+    std::ranges::stable_sort(view.ports, natural_less,
+                             [](const PluginPort& port) { return port.id.text(); });
+    const EffectiveSettings settings(applied(node.settings, {own.wanted, own.unwanted}), release);
+    const NicChoice choice = choose_nics(view, std::vector<std::size_t>(mapping.size()),
+                                         Transport::ibrc, release, settings);
+    if (choice.outcome == NicChoice::Outcome::chosen &&
+        choice.ports[pe].size() == mapping[pe].size())
+        return {};
+    return {{"not-expressible",
+             formatted("NVSHMEM {} would not give this rank {}{}", release.version().text(),
+                       plan_text({mapping[pe]}), choice.reason.empty() ? "" : ": " + choice.reason),
+             "check NVSHMEM_HCA_PREFIX, or let `shmemtune nics --per-rank` make the plan"}};
+}
+
 }  // namespace
 
 std::string plan_text(const Mapping& mapping) {
@@ -46,6 +67,8 @@ Mapping parse_plan(std::string_view text) {
     for (const std::string_view entry : split(text, ',')) {
         auto& own = mapping.emplace_back();
         for (const std::string_view port : split(entry, '+')) own.push_back(parse_port(port));
+        // Before 3.9.1 only this order works, and a PE's own order does not matter.
+        std::ranges::sort(own, natural_less, &PortId::text);
         if (own.size() != mapping.front().size()) {
             throw UserError(
                 "--nics must give each rank as many ports, since NVSHMEM cuts every PE to the "
@@ -59,8 +82,7 @@ Mapping parse_plan(std::string_view text) {
     return mapping;
 }
 
-RankPlan plan_from_mapping(const Mapping& mapping, const LocalRank& rank,
-                           const Settings& settings) {
+RankPlan plan_from_mapping(const Mapping& mapping, const LocalRank& rank, const Node& node) {
     const auto pe = static_cast<std::size_t>(rank.rank);
     if (pe >= mapping.size()) {
         throw UserError(formatted("{} is {}, but --nics has entries for only {}", rank.variable, pe,
@@ -72,10 +94,12 @@ RankPlan plan_from_mapping(const Mapping& mapping, const LocalRank& rank,
                                   *rank.size, mapping.size()));
     }
     const NicSettings own = rank_settings(mapping, pe);
+    auto missing = overriding_files(
+        exports_for(node.settings, release_of(node), own.wanted, own.unwanted).config_edits);
+    if (missing.empty()) missing = check_against_model(mapping, pe, own, node);
     return {own,
             formatted("local rank {} ({}) uses {}", pe, rank.variable, plan_text({mapping[pe]})),
-            overriding_files(
-                exports_for(settings, std::nullopt, own.wanted, own.unwanted).config_edits)};
+            missing};
 }
 
 RankPlan plan_from_node(Node node, Job job, const LocalRank& rank, const Variables& environment) {

@@ -21,7 +21,8 @@ struct RankPlan {
 std::string plan_text(const Mapping& mapping);
 Mapping parse_plan(std::string_view text);
 
-RankPlan plan_from_mapping(const Mapping& mapping, const LocalRank& rank, const Settings& settings);
+/// `node` has only its settings, and perhaps its version.
+RankPlan plan_from_mapping(const Mapping& mapping, const LocalRank& rank, const Node& node);
 
 /// Every rank of a node solves the same problem, and takes its own part of the answer.
 RankPlan plan_from_node(Node node, Job job, const LocalRank& rank, const Variables& environment);

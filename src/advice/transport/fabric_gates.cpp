@@ -54,6 +54,12 @@ Check no_verbs_port(const Node& node) {
     if (node.nics.empty())
         return runnable(unresolved, "the evidence shows no network port", list_ports);
     const NodePort first = ports_of(node).front();
+    if (std::ranges::all_of(node.nics, &Nic::is_libfabric_only)) {
+        return runnable(
+            failed,
+            formatted("the NICs are {}, which only libfabric drives", name_of(*first.nic->family)),
+            "this transport needs nodes with InfiniBand or RoCE", {first.nic->family.evidence()});
+    }
     return runnable(failed, "no InfiniBand or RoCE port is active", "check the ports with `ibstat`",
                     {first.nic->is_libfabric_only() ? first.nic->family.evidence()
                                                     : first.port->state.evidence()});

@@ -9,6 +9,10 @@ namespace shmemtune {
 namespace {
 
 Assignments preconditions_of(Transport transport, const Situation& situation) {
+    // DC carries data only where there is no RC queue pair.
+    if (transport == Transport::ibgda && situation.needs(Feature::dc_scaling) &&
+        !situation.job.is_deepep())
+        return {{variable::ibgda_rc_count, "0"}};
     if (transport != Transport::libfabric) return {};
     Assignments wanted{{variable::disable_vmm, "1"}};
     if (libfabric_provider(situation) == "efa")
@@ -21,6 +25,18 @@ void leave_to_deepep(Selection& selection, const Situation& situation) {
     std::erase_if(selection.exports.set,
                   [](const auto& entry) { return includes(deepep::overwritten, entry.first); });
     for (const std::string_view name : deepep::overwritten) {
+        for (const ConfigEdit& edit :
+             exports_for(situation.node.settings, situation.release, {}, {std::string(name)})
+                 .config_edits) {
+            if (name == variable::enable_ibgda) continue;
+            selection.findings.push_back(
+                {"config-file-wins",
+                 Severity::warning,
+                 formatted("{} sets {}, and so overrides the value that DeepEP gives it.",
+                           edit.path, name),
+                 "Delete the line.",
+                 {edit.evidence}});
+        }
         const auto& environment = situation.node.settings.environment;
         const auto found = environment.find(name);
         if (found == environment.end() ||

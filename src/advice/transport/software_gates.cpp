@@ -87,6 +87,33 @@ Check doorbell_gate(const Situation& situation) {
             {override.evidence()}};
 }
 
+Check handler_gate(const Situation& situation) {
+    const Setting* handler = situation.settings.find(variable::ibgda_handler);
+    if (!handler || handler->uncertain || is_one_of(handler->value, {"auto", "gpu"}))
+        return doorbell_gate(situation);
+    if (iequals(handler->value, "cpu")) {
+        Check check = gdrcopy_gate(situation, "the `cpu` handler that you have set");
+        if (check.outcome != passed)
+            check.remedy = formatted("unset {}, or {}", variable::ibgda_handler, check.remedy);
+        check.evidence.push_back(handler->evidence);
+        return check;
+    }
+    if (iequals(handler->value, "cpu_host_memory") &&
+        !situation.lacks(Behaviour::ibgda_host_memory_handler)) {
+        return {Gate::runnable,
+                passed,
+                "a CPU thread rings the doorbell, as you have set",
+                "",
+                {handler->evidence}};
+    }
+    return {Gate::runnable,
+            failed,
+            formatted("{}={} is no handler, and turns IBGDA off", variable::ibgda_handler,
+                      handler->value),
+            "unset it",
+            {handler->evidence}};
+}
+
 Check known_fact_gate(const Fact<bool>& fact, const std::string& property) {
     if (!fact.known())
         return {Gate::runnable, conditional, "UCX is not shown to be " + property,
@@ -186,7 +213,7 @@ Check gdrcopy_gate(const Situation& situation, const std::string& needed_for) {
 
 Checks ibgda_gates(const Situation& situation) {
     const Software& software = situation.node.software;
-    Checks checks{doorbell_gate(situation)};
+    Checks checks{handler_gate(situation)};
     require(checks, "the GPU driver", driver_version(situation), {510, 40, 3},
             software.gpu_driver.evidence());
     require(checks, "OFED", software.ofed.get(), {5, 0}, software.ofed.evidence());

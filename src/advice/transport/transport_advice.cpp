@@ -60,7 +60,8 @@ MissingFact why_withheld(const TransportAdvice& advice, const Ranking& ranking,
         return {"unresolved", (*networked)->weakest().text, (*networked)->weakest().remedy};
     const bool explain = networked == ranking.end() && usual != none;
     return {"unresolved",
-            explain ? formatted("{}, which leaves only `none`, but {}", obstacle.text, local.text)
+            explain ? formatted("only `none` is left, since for {} {}; but {}", name_of(usual),
+                                obstacle.text, local.text)
                     : local.text,
             local.remedy};
 }
@@ -109,7 +110,11 @@ std::vector<QueuePairRow> queue_pair_rows(const Candidate& candidate, const Situ
                             *count_queue_pairs(candidate.transport, candidate.host, pes, settings)};
     };
     if (!uses_verbs(candidate.transport)) return {};
-    if (!job.is_deepep()) return {row("", job.pes, situation.settings)};
+    if (!job.is_deepep()) {
+        const Settings needed =
+            applied(situation.node.settings, select_transport(candidate, situation).preconditions);
+        return {row("", job.pes, {needed, situation.release})};
+    }
     const Exports by_deepep{
         {{variable::ibgda_rc_count, std::to_string(deepep::default_qps_per_rank)}}};
     const EffectiveSettings settings(applied(situation.node.settings, by_deepep),

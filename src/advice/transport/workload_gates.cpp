@@ -16,7 +16,8 @@ void add_atomics_gates(Checks& checks, Transport transport, const Situation& sit
         check.gate = Gate::suitable;
         check.evidence.push_back(operations);
     }
-    if (!floats || transport == Transport::none) return;
+    if (!floats || (transport == Transport::none && !situation.lacks(Behaviour::float_atomics)))
+        return;
     const bool ruled_out = transport == Transport::ibdevx || transport == Transport::ucx ||
                            situation.lacks(Behaviour::float_atomics);
     if (ruled_out) {
@@ -46,6 +47,8 @@ void add_feature_gates(Checks& checks, Transport transport, const Situation& sit
         checks.push_back(
             {Gate::suitable, failed, why, "", {situation.job.workload->features.evidence()}});
     };
+    if (situation.lacks(Behaviour::custom_qps))
+        rule_out(Feature::custom_qps, "custom queue pairs need NVSHMEM 3.5.19");
     if (transport == Transport::libfabric) {
         rule_out(Feature::vmm, "it needs CUDA VMM turned off, and the job needs it on");
         rule_out(Feature::registered_buffers, "it refuses registered symmetric buffers");

@@ -102,7 +102,8 @@ void judge_verbs_access(NodeDraft& draft) {
         const bool listed = listing && includes(listing->names, nic.name);
         // A device can be listed and still have no node under /dev to open.
         if (listed && !nic.openable.is(false)) nic.openable = {true, listing->evidence};
-        if (!listed && listing && listing->complete) nic.openable = {false, listing->evidence};
+        if (!listed && listing && listing->complete)
+            nic.openable = {false, inferred_from(listing->evidence)};
         if (failed) nic.openable = {false, draft.verbs_failure->evidence};
     }
     if (hardware) draft.node.no_rdma = nullptr;

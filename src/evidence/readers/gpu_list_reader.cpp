@@ -8,6 +8,8 @@ namespace {
 
 using Fields = std::map<std::string, std::string_view, std::less<>>;
 
+constexpr std::size_t most_columns = 128;
+
 std::vector<std::string_view> cells_of(std::string_view text) {
     const char separator = contains(text, "\t") ? '\t' : contains(text, ";") ? ';' : ',';
     auto cells = split(text, separator);
@@ -71,6 +73,8 @@ public:
             start_output(line.origin.command);
         if (read_numbered_name(line)) return;
         const auto cells = cells_of(line.text);
+        // A row of a large matrix, and costly to try.
+        if (cells.size() > most_columns) return;
         if (is_header(cells)) {
             columns_.clear();
             for (const std::string_view cell : cells) columns_.push_back(column_name(cell));

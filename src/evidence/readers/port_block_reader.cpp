@@ -25,6 +25,16 @@ public:
     }
 
 private:
+    /// "ibv_devinfo -d mlx5_0", "ibstat mlx5_0".
+    static bool asks_about_one(std::string_view command) {
+        const auto parts = words(command);
+        return parts.size() > 1 && parts[0].starts_with("ib") && parts[0] != "ibdev2netdev" &&
+               !contains(command, "|") &&
+               std::ranges::any_of(parts.begin() + 1, parts.end(), [](std::string_view part) {
+                   return !part.starts_with('-') || part.starts_with("--ib-dev");
+               });
+    }
+
     bool start_device(const Line& line) {
         if (line.has_key("hca_id") && !line.value.empty()) {
             open(first_word(line.value), "ibv_devinfo", line);
@@ -52,6 +62,7 @@ private:
     }
 
     void open(std::string_view name, std::string_view format, const Line& line) {
+        draft_.node.port_listing_is_partial |= asks_about_one(line.origin.command);
         nic_ = &draft_.nic(name, line.cite());
         block_ = {};
         draft_.recognise(format);
