@@ -65,7 +65,8 @@ struct Job {
     std::vector<std::string> skipped_nics;
     bool on_target = false;
 
-    [[nodiscard]] bool is_deepep() const { return application == Application::deepep; }
+    [[nodiscard]] bool calls_ibgda() const { return workload && workload->calls_ibgda.is(true); }
+ [[nodiscard]] bool is_deepep() const { return application == Application::deepep; }
 };
 
 }  // namespace shmemtune

@@ -47,7 +47,8 @@ struct Workload {
     Fact<std::int64_t> max_queue_pairs;
     Fact<Completion> completion;
     Fact<double> device_share;
-    Fact<bool> packed;
+    Fact<bool> calls_ibgda;  ///< As DeepEP's kernels do, past NVSHMEM's API.
+ Fact<bool> packed;
     Fact<bool> persistent;
     Fact<bool> free_proxy_core;
     std::vector<std::string> unknowns;

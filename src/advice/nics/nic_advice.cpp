@@ -163,7 +163,7 @@ NicAdvice without_choice(const Node& node, const Binding& binding, Transport tra
 
 std::optional<Transport> stated_transport(const Node& node, const Job& job) {
     if (job.transport) return job.transport;
-    if (job.is_deepep()) return Transport::ibgda;
+    if (job.is_deepep() || job.calls_ibgda()) return Transport::ibgda;
     if (job.require.size() == 1) return job.require.front();
     if (job.fabric.is(Fabric::efa) || job.fabric.is(Fabric::slingshot)) return Transport::libfabric;
     return EffectiveSettings(node.settings, release_of(node)).chosen_transport();

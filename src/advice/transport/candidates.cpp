@@ -66,7 +66,8 @@ Check not_required(const Job& job) {
                 "DeepEP's kernels call IBGDA directly",
                 "",
                 {stated_by("--app", "deepep")}};
-    std::vector<std::string> names;
+    if (job.calls_ibgda()) return {Gate::suitable, Outcome::failed, "the kernel calls IBGDA directly", "", {job.workload->calls_ibgda.evidence()}};
+ std::vector<std::string> names;
     for (const Transport transport : required_transports(job))
         names.emplace_back(name_of(transport));
     return {Gate::policy,
@@ -83,7 +84,7 @@ const Check& Candidate::weakest() const {
 }
 
 std::vector<Transport> required_transports(const Job& job) {
-    if (job.is_deepep()) return {Transport::ibgda};
+    if (job.is_deepep() || job.calls_ibgda()) return {Transport::ibgda};
     return job.transport ? std::vector{*job.transport} : job.require;
 }
 

@@ -96,10 +96,14 @@ Fit assess_fit(const Job& job) {
         return {Path::gpu,
                 "DeepEP's kernels post their own IBGDA work requests, so no other transport can "
                 "carry them."};
-    if (!job.workload) {
+    if (job.calls_ibgda()) {
+ return {Path::gpu, "The kernel posts its own IBGDA work requests, so no other transport can carry it. If it runs inside DeepEP, add `--app deepep`.",
+  {{Path::gpu, "the kernel calls IBGDA directly", {job.workload->calls_ibgda.evidence()}}}};
+}
+if (!job.workload) {
         return {Path::proxy,
                 "No workload was given, so this is the most compatible choice, and speed was not "
-                "assessed. `--profile FILE.toml` describes one."};
+                "assessed. `--profile FILE.toml` or `--source FILE` describes one."};
     }
     const Workload& work = *job.workload;
     Weighing weighing{work, {.unknowns = work.unknowns}};

@@ -143,7 +143,7 @@ void state_confidence(TransportAdvice& advice, const Candidate& winner,
             "that it does.");
     }
     for (const std::string& unknown : advice.fit.unknowns)
-        advice.unknowns.push_back("The profile leaves open: " + sentence(unknown));
+        advice.unknowns.push_back("Of the workload, this is open: " + unknown + ".");
     advice.confidence = winner.outcome() == Outcome::conditional ? Confidence::low
                         : advice.unknowns.empty()                ? Confidence::high
                                                                  : Confidence::medium;
