@@ -33,8 +33,10 @@ const Test tests[] = {
     {"put_signal_bw", bandwidth_test<Operation::put_signal>},
     {"put_signal_latency", latency_test<Operation::put_signal>},
     {"put_signal_ping_pong", ping_pong_test},
-    {"atomic_latency", atomic_test<true>},
-    {"atomic_rate", atomic_test<false>},
+    {"atomic_latency", atomic_test<true, false>},
+    {"atomic_rate", atomic_test<false, false>},
+    {"fetch_latency", atomic_test<true, true>},
+    {"fetch_rate", atomic_test<false, true>},
     {"quiet_cost", completion_test<Completion::quiet>},
     {"fence_cost", completion_test<Completion::fence>},
     {"flush_cost", completion_test<Completion::flush>},
@@ -160,6 +162,7 @@ int main(int argc, char** argv) {
         // The other PEs may never join a clean-up. The launcher ends them.
         _exit(1);
     }
+    say("fact name=points-" + std::to_string(session.pe) + field("value", points_printed));
     say("done" + field("pe", session.pe));
     return session.failed ? 1 : 0;
 }

@@ -99,6 +99,16 @@ struct Session {
         if (!host_barrier.is_open() || !one_node) nvshmem_barrier_all();
     }
 
+    /// Before each repetition, so that several pairs load their links at the same time.
+    void line_up() const {
+        if (pes > 2) barrier();
+    }
+
+    /// A receiver's part in that.
+    void wait_out(const Request& request) const {
+        for (int left = request.number("repetitions", 3); left > 0; --left) line_up();
+    }
+
     /// What the kernels of `work` add to the tally.
     unsigned long long count(const std::function<void()>& work) const {
         check(cudaMemsetAsync(tally, 0, sizeof *tally));
@@ -174,9 +184,12 @@ struct Metric {
     static Metric latency() { return {"latency", "us", 0}; }
 };
 
+inline int points_printed = 0;
+
 inline void print_point(const Request& request, const std::string& labels, std::size_t size,
                         const Metric& metric, const Timing& timing) {
-    std::ostringstream samples;
+    ++points_printed;
+ std::ostringstream samples;
     for (const double seconds : timing.seconds) {
         samples << (samples.tellp() > 0 ? "," : "")
                 << (metric.work > 0 ? metric.work / seconds : seconds * 1e6);

@@ -119,10 +119,14 @@ inline void run_trial(Session& session, const Request& request, const Trial& tri
         // Writing the whole source leaves only its end in the cache, and the timing starts at its
         // start.
         timing = session.time(request, launch, iterations, [&] {
-            if (!rotates || trial.gets) return;
+            if (rotates && !trial.gets) {
             refill(epoch);
             transfer.first_slot = 0;
+            }
+            session.line_up();
         });
+    } else {
+        session.wait_out(request);
     }
     session.barrier();
 

@@ -58,7 +58,7 @@ Json package_json(std::string_view command, const Package& package, const Assess
     json.update({{"package", package.folder},
                  {"status", collection_status(assessment.validity)},
                  {"launcher", plan.launcher},
-                 {"settings", plan.inherited},
+                 {"settings", assessment.settings},
                  {"build", plan.build},
                  {"unavailable", plan.unavailable},
                  {"range_assessment", range_assessment}});

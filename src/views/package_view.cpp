@@ -36,6 +36,35 @@ std::vector<Curve> curves_to_show(const StageAssessment& stage) {
     return curves;
 }
 
+/// A headline is a test's best curve, so those that would win wrongly are left out: forced waits,
+/// every pair but the slowest, and the put that a completion's cost is measured over.
+std::vector<Curve> headline_curves(const std::vector<Curve>& all) {
+    std::vector<Curve> kept;
+    for (Curve curve : all) {
+        const auto twin = [&](const char* key, const Curve& other) {
+            return other.test == curve.test &&
+                   labels_text(other.labels, {{key, ""}}) == labels_text(curve.labels, {{key, ""}});
+        };
+        const bool has_slower_pair = std::ranges::any_of(
+            all, [&](const Curve& other) { return twin("pe", other) && is_better(curve, other); });
+        if (has_slower_pair || curve.labels.contains("waits") ||
+            label_of(curve, "callers") == "none")
+            continue;
+        const auto baseline = std::ranges::find_if(all, [&](const Curve& other) {
+            return twin("callers", other) && label_of(other, "callers") == "none";
+        });
+        if (baseline != all.end() && baseline->points.size() == curve.points.size()) {
+            for (std::size_t i = 0; i < curve.points.size(); ++i)
+                curve.points[i].value -= baseline->points[i].value;
+            curve.test += " over the put";
+        }
+        if (curve.labels.contains("op")) curve.test += " " + curve.labels.extract("op").mapped();
+        if (curve.labels.contains("pe")) curve.test += ", slowest pair";
+        kept.push_back(std::move(curve));
+    }
+    return kept;
+}
+
 /// Only within one launch, at the largest size that both have.
 std::string share_of_memcpy(const RunAssessment& run) {
     const auto copy = std::ranges::find(run.curves, "memcpy_bw", &Curve::test);
@@ -75,10 +104,7 @@ void add_summary(Document& document, const Assessment& assessment) {
     for (const StageAssessment& stage : assessment.stages) {
         if (stage.stage->name == rails_stage) {
             add_rails_summary(document, assessment);
-        } else if (auto curves = curves_to_show(stage); !curves.empty()) {
-            // The baseline of a completion's cost would always be its best curve.
-            std::erase_if(curves,
-                          [](const Curve& curve) { return label_of(curve, "callers") == "none"; });
+        } else if (const auto curves = headline_curves(curves_to_show(stage)); !curves.empty()) {
             document.paragraph(placement_title(stage) + ".");
             document.table(headline_table(curves));
             for (const RunAssessment& run : stage.runs) document.paragraph(share_of_memcpy(run));
@@ -104,7 +130,7 @@ void add_scope(Document& document, const Plan& plan, const Assessment& assessmen
                                   rank.gpu_name, rank.bus_id, rank.uuid.substr(0, 12)});
         }
         document.table(without_empty_columns(std::move(table)));
-        const std::string inherited = value_of(plan.inherited, "NVSHMEM_REMOTE_TRANSPORT");
+        const std::string inherited = value_of(assessment.settings, "NVSHMEM_REMOTE_TRANSPORT");
         document.paragraph(
             formatted("Transport: inherited {}; requested {}; in use {}{}.",
                       inherited.empty() ? "unset" : inherited,
@@ -147,7 +173,7 @@ void add_environment(Document& document, const Plan& plan, const Assessment& ass
     for (const auto& [name, value] : plan.build) build.push_back(name + " " + value);
     if (!build.empty()) items.push_back("The benchmark: " + join(build, "; ") + ".");
     Items settings;
-    for (const auto& [name, value] : plan.inherited)
+    for (const auto& [name, value] : assessment.settings)
         settings.push_back(name + "=" + shell_quote(value));
     items.emplace_back(settings.empty() ? "You had set none of NVSHMEM's variables."
                                         : "Your settings were kept:");

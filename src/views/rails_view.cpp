@@ -9,7 +9,8 @@ void add_rails_summary(Document& document, const Assessment& assessment) {
     if (assessment.rails.empty()) return;
     std::vector<std::string> slow;
     for (const Finding& finding : assessment.findings) {
-        if (finding.id.starts_with("slow-rail")) slow.push_back(finding.message);
+        if (contains(finding.id, "rail") && finding.severity == Severity::error)
+            slow.push_back(finding.message);
     }
     const auto figure = [](const std::optional<double>& value) {
         return value ? formatted("{:.1f}", *value) : "no result";

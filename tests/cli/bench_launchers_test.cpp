@@ -149,6 +149,10 @@ TEST(BenchRails, TheSlowRailIsNamedWithTheCountersThatRose) {
         EXPECT_EQ(report["rails"][rail]["counters_alone"].size(), rail == 2 ? 2 : 0);
     }
     EXPECT_THAT(site.shell("shmemtune report out").prose(), HasSubstr("48.1 48.1 50.0"));
+
+    site.folder.write("root/sys/class/infiniband/mlx5_3/ports/1/counters/port_xmit_data", "0\n");
+    const Reply idle = site.shell("rm -r out; " + BenchSite::command("rails --root root --gpus 0"));
+    EXPECT_EQ(idle.finding_ids(), std::vector<std::string>{"rail-not-used"});
 }
 
 }  // namespace

@@ -90,6 +90,8 @@ TEST(Bench, EachFaultGivesItsStatusAndLeavesTheOtherRuns) {
         {"silent:p_latency", "invalid valid", "no result for p_latency", 1},
         {"skip:p_latency", "incomplete valid", "the PEs take turns", 0},
         {"wrong-bootstrap", "incomplete incomplete", "did not form one job", 1},
+        {"moves", "invalid invalid", "another GPU than the probe", 1},
+        {"loses-points", "incomplete incomplete", "2 of the 99 points", 1},
         {"no-log", "valid valid", "proves which transport", 0}};
     for (const auto& [fault, statuses, message, status] : cases) {
         BenchSite site;
@@ -109,6 +111,15 @@ TEST(Bench, PesThatShareAGpuAreLabelledSoInEveryForm) {
     EXPECT_THAT(site.folder.read("out/results.csv"), HasSubstr("same-node,yes,"));
     EXPECT_THAT(site.shell("shmemtune report out").prose(),
                 HasSubstr("sharing a GPU, so no interconnect result"));
+}
+
+TEST(Bench, TheHeadlineOfSeveralPairsIsTheSlowest) {
+    const BenchSite site;
+    ASSERT_EQ(site.bench("put_bw --pes 4").status, 0);
+    const Reply reply = site.shell(
+        "sed -i '/pe=1 size/s/samples=.*/samples=9,9,9/' out/same-node/02-put_bw.stdout; shmemtune "
+        "report out");
+    EXPECT_THAT(reply.prose(), HasSubstr("put_bw, slowest pair peak 9"));
 }
 
 TEST(Bench, AnotherTransportThanTheRequestedOneStopsThePlacement) {
@@ -163,7 +174,9 @@ TEST(Bench, ADryRunsScriptMakesThePackageThatALiveRunWould) {
     ASSERT_EQ(site.bench("sanity --dry-run").status, 0);
     EXPECT_FALSE(exists(site, "out/same-node/00-preflight.stdout"));
     EXPECT_EQ(site.shell("shmemtune report out").status, 1);
-    const Reply run = site.shell("mv out 'sent away' && sh 'sent away/run.sh'");
+    const Reply run =
+        site.shell("mv out 'sent away' && NVSHMEM_DISABLE_P2P=1 sh 'sent away/run.sh'");
+    EXPECT_THAT(run.out, HasSubstr("NVSHMEM_DISABLE_P2P=1"));
     EXPECT_EQ(run.status, 0) << run.out << run.err;
     ASSERT_EQ(site.bench("sanity").status, 0);
     EXPECT_EQ(site.folder.read("sent away/results.csv"), site.folder.read("out/results.csv"));

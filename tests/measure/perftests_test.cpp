@@ -85,8 +85,8 @@ echo "&&&& PERF shmem_put_latency___Thread___size__4___latency $(wc -l <launches
     ASSERT_EQ(run_statuses(report), "valid incomplete") << report["findings"];
     EXPECT_EQ(report["curves"][0]["points"][0]["samples"], nlohmann::json({2.0, 3.0, 4.0}));
     EXPECT_EQ(report["curves"][0]["shares_gpu"], true);
-    EXPECT_THAT(reply.finding_ids(),
-                testing::ElementsAre("test-missing", "perftest-time-sliced", "shared-gpu"));
+    EXPECT_THAT(reply.finding_ids(), testing::ElementsAre("test-missing", "noisy",
+                                                          "perftest-time-sliced", "shared-gpu"));
 }
 
 }  // namespace

@@ -18,33 +18,36 @@ constexpr std::string_view many_threads = "scopes=thread ctas=32 threads=256";
 constexpr std::string_view completion = "sizes=4096 ctas=1 threads=128";
 constexpr std::string_view collective = "sizes=4:1048576 scopes=block threads=256";
 
-constexpr std::array<OwnTest, 23> all_tests{{
+/// A get with no fence after it rotates its source, or it would time the reader's L1 cache.
+constexpr std::array<OwnTest, 25> all_tests{{
     {"put_bw", bandwidth},
-    {"get_bw", bandwidth},
+    {"get_bw", "sizes=4:33554432 scopes=block ctas=32 threads=1024 rotate=1"},
     {"put_latency", latency},
     {"get_latency", latency},
     {"memcpy_bw", "sizes=4:33554432"},
     {"p_rate", many_threads},
     {"p_latency", ""},
-    {"g_latency", "rotate=1"},  // Else it times the L1 cache.
+    {"g_latency", "rotate=1"},
     {"message_rate", "sizes=8:1024 scopes=thread,warp,block ctas=32 threads=256"},
     {"put_signal_bw", bandwidth},
     {"put_signal_latency", latency},
     {"put_signal_ping_pong", latency},
     {"atomic_latency", ""},
     {"atomic_rate", many_threads},
+    {"fetch_latency", ""},
+    {"fetch_rate", many_threads},
     {"quiet_cost", completion, pairs, true},
     {"fence_cost", completion, pairs, true},
     {"flush_cost", completion, pairs, true},
     {"put_staged_bw", tma, pairs, true},
-    {"get_staged_bw", tma, pairs, true},
+    {"get_staged_bw", "sizes=16:33554432 scopes=block ctas=32 threads=256 rotate=1", pairs, true},
     {"put_direct_bw", tma, pairs, true},
     {"barrier", "scopes=thread,warp,block threads=256", any_pes},
     {"alltoall", collective, any_pes},
     {"allreduce", collective, any_pes},
 }};
 
-constexpr std::array<Suite, 8> all_suites{{
+constexpr std::array<Suite, 9> all_suites{{
     {"sanity", "put_bw get_bw put_latency get_latency", "", "put and get bandwidth and latency"},
     {"peak", "memcpy_bw put_bw put_staged_bw",
      "sizes=268435456 ctas=32,1sm,2sm threads=256,512,1024",
@@ -54,7 +57,9 @@ constexpr std::array<Suite, 8> all_suites{{
     {"scalar", "p_rate p_latency g_latency message_rate", "",
      "scalar puts and gets, and message rate"},
     {"signal", "put_signal_bw put_signal_latency put_signal_ping_pong", "", "put-with-signal"},
-    {"atomics", "atomic_latency atomic_rate", "", "add, fetch-add and compare-swap"},
+    {"atomics", "atomic_latency atomic_rate", "", "atomic add"},
+    // Apart, since ibrc without GDRCopy ends the program at the first of these.
+    {"fetching", "fetch_latency fetch_rate", "", "atomic fetch-add and compare-swap"},
     {"completion", "quiet_cost fence_cost flush_cost", "",
      "quiet, fence and flush, by who calls them"},
     {"collectives", "barrier alltoall allreduce", "", "barrier, all-to-all and all-reduce"},

@@ -36,9 +36,10 @@ step() {{
 trap 'kill $running 2>/dev/null; wait; exit 130' INT TERM HUP
 )sh";
 
-constexpr auto building = R"(
+constexpr auto building = R"sh(
+planned={} architecture={}
+[ ! -d "$planned" ] || NVSHMEM_PREFIX=$planned
 [ -n "${{NVSHMEM_PREFIX:-}}" ] || NVSHMEM_PREFIX=${{NVSHMEM_HOME:-}}
-[ -n "$NVSHMEM_PREFIX" ] || NVSHMEM_PREFIX={}
 [ -n "$NVSHMEM_PREFIX" ] ||
     NVSHMEM_PREFIX=$(python3 -c 'import nvidia.nvshmem as n; print(n.__path__[0])' 2>/dev/null)
 if [ ! -f "$NVSHMEM_PREFIX/include/nvshmem.h" ]; then
@@ -49,10 +50,12 @@ export NVSHMEM_PREFIX
 lib=$NVSHMEM_PREFIX/lib
 [ -f "$lib/libnvshmem_device.a" ] || lib=$NVSHMEM_PREFIX/lib64
 echo "Building the benchmark, which takes about a minute" >&2
-sh benchmark/build.sh "$NVSHMEM_PREFIX/include" "$lib" {} nvcc || exit 2
+sh benchmark/build.sh "$NVSHMEM_PREFIX/include" "$lib" "$architecture" nvcc || exit 2
+printf 'prefix %s\narchitecture %s\nnvcc %s\n' "$NVSHMEM_PREFIX" "$architecture" \
+    "$(nvcc --version | sed -n 's/.*, V//p')" >benchmark/built.txt
 find "$NVSHMEM_PREFIX/include/" -name nvshmem_build_options.h -exec cp {{}} . \;
 rm benchmark/include
-)";
+)sh";
 
 std::string built_with(const Plan& plan, const std::string& key, const std::string& otherwise) {
     return shell_quote(plan.build.contains(key) ? plan.build.at(key) : otherwise);

@@ -5,6 +5,7 @@
 #include "measure/package/rails.h"
 #include "measure/package/step_check.h"
 #include "measure/results/benchmark_output.h"
+#include "measure/results/pasted_run.h"
 #include "support/format.h"
 #include "support/phrases.h"
 
@@ -36,6 +37,17 @@ void check_own_tests(Verdict& verdict, const std::string& path, const Step& step
         verdict.add(Validity::invalid, finding_about(path, "no-result", Severity::error,
                                                      formatted("printed no result for {}.", test)));
     }
+    std::size_t printed = 0;
+    for (const auto& [name, value] : output.facts)
+        printed += name.starts_with("points-") ? parse_count(value).value_or(0) : 0;
+    std::size_t read = 0;
+    for (const Curve& curve : output.curves) read += curve.points.size();
+    if (read < printed) {
+        verdict.add(Validity::incomplete,
+                    finding_about(
+                        path, "points-lost", Severity::error,
+                        formatted("holds {} of the {} points that were measured.", read, printed)));
+    }
     if (std::ssize(output.finished_pes) != step.launch.placement.pes()) {
         verdict.add(Validity::invalid,
                     finding_about(path, "no-result", Severity::error,
@@ -43,13 +55,32 @@ void check_own_tests(Verdict& verdict, const std::string& path, const Step& step
     }
 }
 
+/// The probe's word on the GPUs must hold for the launch that was timed. Each rail has its own.
+void check_gpus(Verdict& verdict, const std::string& path, StageAssessment& stage,
+                const std::vector<RankPlace>& ranks) {
+    if (ranks.empty() || ranks.front().uuid.empty()) return;
+    if (stage.ranks.empty()) stage.ranks = ranks;
+    stage.shares_gpu |= ranks_share_gpu(ranks).is(true);
+    for (const RankPlace& rank : ranks) {
+        const auto probed = std::ranges::find(stage.ranks, rank.pe, &RankPlace::pe);
+        if (stage.stage->name == rails_stage || probed == stage.ranks.end() ||
+            probed->uuid.empty() || probed->uuid == rank.uuid)
+            continue;
+        return verdict.add(
+            Validity::invalid,
+            finding_about(path, "wrong-placement", Severity::error,
+                          formatted("ran PE {} on another GPU than the probe did.", rank.pe)));
+    }
+}
+
 /// Returns its curves if they can be trusted.
-std::optional<std::vector<Curve>> check_process(RunAssessment& run, const StageAssessment& stage,
+std::optional<std::vector<Curve>> check_process(RunAssessment& run, StageAssessment& stage,
                                                 const Step& step, const LaunchResult& result) {
     const std::string path = Package::path_of(*stage.stage, step);
     StepCheck check = check_step(path, result);
     if (check.verdict.validity == Validity::valid) {
         check.verdict.add(check_ranks(path, step, check.output, stage.reports));
+        check_gpus(check.verdict, path, stage, check.output.ranks);
         if (step.launch.kind == ProgramKind::own_benchmark) {
             check_own_tests(check.verdict, path, step, check.output);
         } else if (check.output.curves.empty()) {
@@ -75,10 +106,33 @@ void check_repetitions(RunAssessment& run, const std::string& path) {
             if (point.repetitions >= repetitions) continue;
             return run.verdict.add(
                 Validity::incomplete,
-                finding_about(path, "few-repetitions", Severity::warning,
+                finding_about(path, "few-repetitions", Severity::error,
                               formatted("has {} of {} at {} bytes, not {}.",
                                         count_of(point.repetitions, "repetition"), curve.test,
                                         point.size, repetitions)));
+        }
+    }
+}
+
+/// Figures that are there, but must not be taken at their word.
+void check_figures(RunAssessment& run, const std::string& path) {
+    constexpr double noisy_share = 0.2;
+    const auto warn = [&](const char* id, const std::string& message, const char* fix) {
+        run.verdict.add(Validity::valid, finding_about(path, id, Severity::warning, message, fix));
+    };
+    for (const Curve& curve : run.curves) {
+        if (curve.labels.contains("waits"))
+            return warn("waits-forced",
+                        "waited on a shared GPU, so its times are the scheduler's. Only its data "
+                        "check counts.",
+                        "");
+        for (const Point& point : curve.points) {
+            if (point.stddev.value_or(0) <= noisy_share * point.value) continue;
+            return warn(
+                "noisy",
+                formatted("has repetitions that differ by {:.0f}%, first in {} at {} bytes.",
+                          100 * *point.stddev / point.value, curve.test, point.size),
+                "Another job may share the GPUs or the fabric. Collect it again.");
         }
     }
 }
@@ -109,6 +163,7 @@ bool assess_run(RunAssessment& run, const Package& package, StageAssessment& sta
     if (run.verdict.validity == Validity::invalid) return true;
     if (!processes.empty()) run.curves = merge_repetitions(processes);
     check_repetitions(run, Package::path_of(*stage.stage, first));
+    check_figures(run, Package::path_of(*stage.stage, first));
     return all_started;
 }
 
@@ -117,8 +172,11 @@ StageAssessment assess_stage(const Package& package, const Stage& stage,
     StageAssessment assessment = assess_setup(package, stage);
     for (const Step& step : stage.steps) {
         const bool is_setup = step.role == Step::Role::preflight || step.role == Step::Role::init;
-        if (is_setup && step.missing.empty() && !package.result_of(stage, step))
-            assessment.setup.validity = std::max(assessment.setup.validity, Validity::incomplete);
+        if (is_setup && step.missing.empty() && !package.result_of(stage, step) &&
+            assessment.setup.validity != Validity::invalid) {
+            assessment.setup.validity = Validity::incomplete;
+            not_run.push_back(Package::path_of(stage, step));
+        }
         if (step.role != Step::Role::measure) continue;
         if (assessment.runs.empty() || assessment.runs.back().name != step.run)
             assessment.runs.push_back({step.run});
@@ -131,9 +189,17 @@ StageAssessment assess_stage(const Package& package, const Stage& stage,
     return assessment;
 }
 
-Findings remarks_on(const Plan& plan, const std::vector<StageAssessment>& stages) {
+Findings remarks_on(const Assessment& assessment) {
     Findings findings;
-    for (const StageAssessment& stage : stages) {
+    for (const StageAssessment& stage : assessment.stages) {
+        if (stage.all_mapped && stage.stage->placement.nodes > 1) {
+            findings.push_back(
+                {"no-network", Severity::warning,
+                 formatted("In {} the PEs reach each other's memory directly, so it is no network "
+                           "result. The nodes are one machine, or NVLink joins them.",
+                           stage.stage->name),
+                 "", stage.transport_evidence});
+        }
         if (!stage.shares_gpu) continue;
         const auto is_perftest = [](const RunAssessment& run) {
             return !run.curves.empty() && run.steps.front()->launch.kind == ProgramKind::perftest;
@@ -154,8 +220,8 @@ Findings remarks_on(const Plan& plan, const std::vector<StageAssessment>& stages
                             "",
                             {stage.ranks.front().evidence}});
     }
-    if (const std::string level = value_of(plan.inherited, "NVSHMEM_DEBUG");
-        plan.inherited.contains("NVSHMEM_DEBUG") && !is_one_of(level, {"VERSION", "WARN"})) {
+    if (const std::string level = value_of(assessment.settings, "NVSHMEM_DEBUG");
+        assessment.settings.contains("NVSHMEM_DEBUG") && !is_one_of(level, {"VERSION", "WARN"})) {
         findings.push_back(
             {"debug-on", Severity::warning,
              "Your NVSHMEM_DEBUG was kept for the timed runs, and logging can slow them.",
@@ -172,7 +238,7 @@ std::string_view collection_status(Validity validity) {
 
 Assessment assess(const Package& package) {
     const Plan& plan = package.plan;
-    Assessment assessment;
+    Assessment assessment{.settings = plan.inherited};
     Verdict whole;
     if (!plan.stopped.empty())
         whole.add(Validity::incomplete, {"collection-stopped", Severity::error,
@@ -181,6 +247,10 @@ Assessment assess(const Package& package) {
     for (const Stage& stage : plan.stages) {
         const StageAssessment& own =
             assessment.stages.emplace_back(assess_stage(package, stage, not_run));
+        if (plan.dry_run && !own.nodes.empty()) {
+            for (const auto& [name, setting] : own.nodes.front().settings.environment)
+                assessment.settings[name] = setting.value;
+        }
         whole.add(own.setup);
         for (const RunAssessment& run : own.runs) whole.add(run.verdict);
         whole.findings = merged(std::move(whole.findings), gpu_findings(own));
@@ -195,7 +265,7 @@ Assessment assess(const Package& package) {
     }
     assessment.validity = whole.validity;
     assessment.findings = merged(merged(std::move(whole.findings), rail_findings(assessment.rails)),
-                                 remarks_on(plan, assessment.stages));
+                                 remarks_on(assessment));
     return assessment;
 }
 

@@ -66,11 +66,13 @@ struct RailResult {
     std::map<std::string, std::int64_t> counters_alone;
     std::map<std::string, std::int64_t> counters_together;
     bool has_counters = false;
+    bool port_was_idle = false;  ///< The sender's port did not carry a run's data.
 };
 
 /// Points into the Package that it was made from.
 struct Assessment {
     Validity validity = Validity::valid;
+    Variables settings;  ///< The user's own. A script's are those of whoever ran it.
     std::vector<StageAssessment> stages;
     std::vector<RailResult> rails;
     Findings findings;  ///< Of every part, most important first.

@@ -40,6 +40,8 @@ std::optional<std::vector<std::string>> GpuHealth::throttling() const {
         if (counted || ((*reasons_in(before) | reasons_in(after).value_or(0)) & throttle.bit) != 0)
             causes.emplace_back(throttle.title);
     }
+    // An idle GPU before the runs says nothing of them.
+    if (causes.empty() && !reasons_in(after)) return std::nullopt;
     return causes;
 }
 

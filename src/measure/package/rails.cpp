@@ -23,8 +23,11 @@ std::optional<double> bandwidth_of(const RunAssessment& run, std::size_t pe) {
 }
 
 /// A step that reads the counters stands before and after each run.
-Counters rises_during(const Package& package, const Stage& stage, const Step& run,
+Counters rises_during(const Package& package, const Stage& stage, const RunAssessment& measured,
                       RailResult& result) {
+    const Step& run = *measured.steps.front();
+    const std::int64_t least_bytes =
+        measured.curves.empty() ? 0 : measured.curves.front().points.back().size;
     const auto reports_of = [&](std::ptrdiff_t offset) {
         const std::ptrdiff_t index = &run - stage.steps.data() + offset;
         const LaunchResult* launch = index >= 0 && index < std::ssize(stage.steps)
@@ -40,6 +43,11 @@ Counters rises_during(const Package& package, const Stage& stage, const Step& ru
         const std::string port = result.rail[after.rank].port.text();
         for (const auto& [name, value] : after.counters[port]) {
             if (!earlier->counters[port].contains(name)) continue;
+            if (name == sent_words_counter) {
+                result.port_was_idle |=
+                    after.rank == 0 && 4 * (value - earlier->counters[port][name]) < least_bytes;
+                continue;
+            }
             result.has_counters = true;
             if (const auto rise = value - earlier->counters[port][name]; rise > 0)
                 rises[formatted("{} {} {}", after.host, port, name)] = rise;
@@ -95,14 +103,13 @@ std::vector<RailResult> assess_rails(const Package& package, const StageAssessme
         for (const RunAssessment& run : stage.runs) {
             if (run.name == rail_run(index)) {
                 result.alone = bandwidth_of(run, 0);
-                result.counters_alone =
-                    rises_during(package, *stage.stage, *run.steps.front(), result);
+                result.counters_alone = rises_during(package, *stage.stage, run, result);
             } else if (run.name == all_rails_run) {
                 result.together = bandwidth_of(run, index);
-                result.counters_together =
-                    rises_during(package, *stage.stage, *run.steps.front(), result);
+                result.counters_together = rises_during(package, *stage.stage, run, result);
             }
         }
+        if (result.port_was_idle) result.alone = result.together = std::nullopt;
     }
     return results;
 }
@@ -115,7 +122,12 @@ Findings rail_findings(const std::vector<RailResult>& rails) {
             rail.rail[0].port.text(), rail.rail[1].gpu, rail.rail[1].port.text());
         const auto alone = usual_beside(rails, rail, &RailResult::alone);
         const auto together = usual_beside(rails, rail, &RailResult::together);
-        if (rail.alone && alone && *rail.alone < slow_share * *alone) {
+        if (rail.port_was_idle) {
+            findings.push_back(
+                {"rail-not-used", Severity::error,
+                 name + " has no result: its port's counter shows that the data left by another.",
+                 "Look for a setting or a wrapper that overrides NVSHMEM_HCA_LIST."});
+        } else if (rail.alone && alone && *rail.alone < slow_share * *alone) {
             findings.push_back(
                 {"slow-rail", Severity::error,
                  formatted("{} moves {:.1f} GB/s alone, where the others move {:.1f}. {}", name,

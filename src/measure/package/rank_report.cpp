@@ -119,6 +119,7 @@ std::vector<GpuState> query_gpus(CommandRunner& runner) {
 }
 
 std::string_view counter_kind(std::string_view name) {
+    if (name == sent_words_counter) return "traffic";
     // InfiniBand has credits in place of pause frames, and counts the time spent without them.
     if (name == "port_xmit_wait" || (contains(name, "pause") && !contains(name, "storm")))
         return "pause";

@@ -48,7 +48,10 @@ std::vector<GpuState> query_gpus(CommandRunner& runner);
 /// The pause, congestion and retransmit counters of each port, from sysfs and ethtool.
 PortCounters read_port_counters(const std::string& root, CommandRunner& runner);
 
-/// "pause", "congestion" or "retransmit"; empty for a counter of another kind.
+/// What a port has sent, in units of 4 bytes.
+inline constexpr std::string_view sent_words_counter = "port_xmit_data";
+
+/// "pause", "congestion", "retransmit" or "traffic"; empty for a counter of another kind.
 std::string_view counter_kind(std::string_view name);
 
 }  // namespace shmemtune

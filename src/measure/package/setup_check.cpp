@@ -118,7 +118,8 @@ void check_transport(StageAssessment& assessment, const Plan& plan, const std::s
     } else if (assessment.transport.empty()) {
         assessment.setup.add(
             Validity::incomplete,
-            finding_about(path, "transport-unproven", Severity::warning,
+            finding_about(path, "transport-unproven",
+                          requested ? Severity::error : Severity::warning,
                           "has no line that proves which transport is in use.",
                           "A config file or NVSHMEM_DEBUG_FILE may have taken the log away."));
     }

@@ -210,6 +210,11 @@ Package load_package(const std::string& path) {
     if (base_name(path) == package_manifest)
         package.folder = contains(path, "/") ? parent_folder(path) : ".";
     package.plan = read_plan(package.folder + "/" + package_manifest);
+    // What a dry run's script really built.
+    const std::string built = read_whole(package.folder + "/benchmark/built.txt").value_or("");
+    for (const std::string_view line : words(built, "\n"))
+        package.plan.build[std::string(first_word(line))] =
+            trim(line.substr(first_word(line).size()));
     for (const Stage& stage : package.plan.stages) {
         for (const Step& step : stage.steps) {
             const std::string stem = package.folder + "/" + Package::path_of(stage, step);
