@@ -35,7 +35,8 @@ target_include_directories(shmemtune_core PUBLIC src)
 target_link_libraries(shmemtune_core
     PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json
     PRIVATE Boost::headers CLI11::CLI11 pugixml::static ${RE2_LDFLAGS})
-set_source_files_properties(src/cli/command_line.cpp
+file(GLOB commands src/cli/*.cpp)
+set_source_files_properties(${commands}
     PROPERTIES COMPILE_DEFINITIONS SHMEMTUNE_VERSION="${PROJECT_VERSION}")
 # GCC 12 takes the boost::optional inside Boost.Graph's edge iterator for uninitialised.
 set_source_files_properties(src/advice/nics/flow_network.cpp

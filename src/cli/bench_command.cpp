@@ -213,7 +213,7 @@ private:
     Package package_;
 };
 
-ExitStatus run(const Invocation& invocation, Console& console) {
+ExitStatus run_bench(const Invocation& invocation, Console& console) {
     const Output output(invocation, console);
     if (const auto folder = invocation.value("--collect")) {
         if (!invocation.operands.empty())
@@ -245,7 +245,7 @@ Command bench_command() {
                 "Exit status: 0 collected, 1 a run failed or did not end, 2 bad usage or a missing "
                 "tool.",
             .groups = bench_options(),
-            .run = run,
+            .run = run_bench,
             .takes_program = true,
             .operands = {"TEST", "", "Suites or tests, such as sanity"}};
 }

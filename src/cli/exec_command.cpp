@@ -52,7 +52,7 @@ RankPlan plan_for(const Invocation& invocation, Console& console) {
     return plan_from_node(std::move(node), job, rank, console.environment);
 }
 
-ExitStatus run(const Invocation& invocation, Console& console) {
+ExitStatus run_exec(const Invocation& invocation, Console& console) {
     if (invocation.program.empty())
         throw UserError(
             "exec needs a program after `--`, as in `shmemtune exec -- python train.py`");
@@ -88,7 +88,7 @@ Command exec_command() {
             "Put the program last, after --:  srun shmemtune exec -- python train.py\n"
             "Without --nics, each rank plans from the EVIDENCE, or else probes its node.",
             {plan, job_options(), nic_options(), evidence_options()},
-            run,
+            run_exec,
             true};
 }
 

@@ -39,7 +39,7 @@ std::vector<Node> read_and_keep(const Invocation& invocation, Console& console) 
     return nodes;
 }
 
-ExitStatus run(const Invocation& invocation, Console& console) {
+ExitStatus show_nodes(const Invocation& invocation, Console& console) {
     const Output output(invocation, console);
     const bool keeps_texts = invocation.has("--save") || invocation.has("--redact");
     const std::vector<Node> nodes = keeps_texts ? read_and_keep(invocation, console)
@@ -63,7 +63,7 @@ Command probe_command() {
             "Show what is known of the nodes, or save it",
             "With no EVIDENCE, this machine is probed. That only reads, and needs no privilege.",
             {snapshot, evidence_options(), output_options()},
-            run};
+            show_nodes};
 }
 
 }  // namespace shmemtune

@@ -48,7 +48,7 @@ std::string snapshot_of(const std::string& host, const Invocation& invocation, C
     return write_snapshot(captures);
 }
 
-ExitStatus run(const Invocation& invocation, Console& console) {
+ExitStatus run_rank_report(const Invocation& invocation, Console& console) {
     RankReport report = identify(console.environment);
     report.gpus = query_gpus(console.runner);
     report.gpu = gpu_of(report, invocation, console.environment);
@@ -80,7 +80,7 @@ Command rank_report_command() {
     return {.name = "rank-report",
             .summary = "Under a launcher, say where this rank runs. `bench` starts it",
             .groups = {options},
-            .run = run,
+            .run = run_rank_report,
             .is_hidden = true};
 }
 

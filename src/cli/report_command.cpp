@@ -20,7 +20,7 @@ ExitStatus report_paste(const std::string& path, const Output& output, Console& 
     return status_of(run.output.findings, false);
 }
 
-ExitStatus run(const Invocation& invocation, Console& console) {
+ExitStatus run_report(const Invocation& invocation, Console& console) {
     const Output output(invocation, console);
     if (invocation.operands.size() != 1) {
         throw UserError("report takes one PATH, or - for standard input");
@@ -42,7 +42,7 @@ Command report_command() {
                 "It reads what `shmemtune bench` made, and the output of NVIDIA's perftests or "
                 "DeepEP's tests.",
             .groups = {output_options()},
-            .run = run,
+            .run = run_report,
             .operands = {"PATH", "", "A package, a file, or - for standard input"}};
 }
 

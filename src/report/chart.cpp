@@ -9,7 +9,6 @@
 namespace shmemtune {
 namespace {
 
-constexpr std::size_t page_width = 100;
 constexpr int plot_width = 79;
 constexpr int plot_height = 17;
 constexpr int rows_between_labels = 4;

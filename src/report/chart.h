@@ -6,6 +6,9 @@
 
 namespace shmemtune {
 
+/// Prose, tables and charts fit this many columns.
+inline constexpr std::size_t page_width = 100;
+
 struct Chart {
     struct Axis {
         std::string name;

@@ -1,12 +1,12 @@
 #include <numeric>
 
+#include "report/chart.h"
 #include "report/printers.h"
 #include "support/text.h"
 
 namespace shmemtune {
 namespace {
 
-constexpr std::size_t page_width = 100;
 constexpr std::size_t column_gap = 2;
 
 bool starts_character(char byte) {

@@ -13,7 +13,6 @@
 namespace shmemtune {
 namespace {
 
-constexpr std::size_t page_width = 100;
 constexpr std::size_t column_gap = 2;
 constexpr std::size_t most_charted = 6;
 constexpr std::size_t most_ranked = 24;

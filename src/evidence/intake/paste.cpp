@@ -9,8 +9,6 @@
 namespace shmemtune {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// The length of the escape sequence at the start. Pastes spell ESC in many ways, or lose it.
 std::size_t escape_length(std::string_view text) {
     if (text.starts_with("\033]")) {  // A window's title.
@@ -24,7 +22,7 @@ std::size_t escape_length(std::string_view text) {
         if (!text.starts_with(start)) continue;
         const std::string_view head = text.substr(0, 32);
         const std::size_t end = head.find_first_not_of("0123456789;?", start.size());
-        if (end == npos || !is_letter(text[end])) return 0;
+        if (end == std::string_view::npos || !is_letter(text[end])) return 0;
         const bool sure = start != "[" || (text[end] == 'm' && end > 1);
         return sure ? end + 1 : 0;
     }
@@ -141,8 +139,9 @@ std::string_view take_rank_prefix(std::string_view& line) {
     std::size_t length = 0;
     if (word.ends_with(':') && is_number(word.substr(0, word.size() - 1))) {
         length = word.size();  // srun --label
-    } else if (const std::size_t end = text.find(']');
-               text.starts_with('[') && end != npos && is_rank_tag(text.substr(1, end - 1))) {
+    } else if (const std::size_t end = text.find(']'); text.starts_with('[') &&
+                                                       end != std::string_view::npos &&
+                                                       is_rank_tag(text.substr(1, end - 1))) {
         length = end + 1;  // Open MPI, Hydra, torchrun
         for (const std::string_view tail : {"<stdout>", "<stderr>", ":"}) {
             if (text.substr(length).starts_with(tail)) length += tail.size();
@@ -165,7 +164,8 @@ bool take_prompt(std::string_view& line) {
         return true;
     }
     const std::size_t mark = text.find_first_of("$#%>");
-    if (mark == npos || (mark + 1 < text.size() && text[mark + 1] != ' ')) return false;
+    if (mark == std::string_view::npos || (mark + 1 < text.size() && text[mark + 1] != ' '))
+        return false;
     const std::string_view lead = text.substr(0, mark);
     const bool bare = lead.empty() && (text[mark] == '$' || text[mark] == '%');
     const bool shows_place = !lead.empty() && !contains(lead, "=") && words(lead).size() <= 2 &&

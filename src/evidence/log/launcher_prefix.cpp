@@ -6,24 +6,24 @@
 namespace shmemtune {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// "15:35:48.149", "2026-01-31 15:35:48,149" or either in brackets.
 void drop_time_stamp(std::string_view& text) {
     const bool bracketed = text.starts_with('[');
     const std::size_t clock = text.substr(0, 16).find(':');
-    if (clock == npos || clock < 2 || text.size() < clock + 6 || text[clock + 3] != ':') return;
+    if (clock == std::string_view::npos || clock < 2 || text.size() < clock + 6 ||
+        text[clock + 3] != ':')
+        return;
     const std::string_view stamp = text.substr(0, clock + 6).substr(bracketed ? 1 : 0);
-    if (stamp.find_first_not_of("0123456789-/:T ") != npos) return;
+    if (stamp.find_first_not_of("0123456789-/:T ") != std::string_view::npos) return;
     const std::size_t end = text.find_first_of(bracketed ? "]" : " \t", clock);
-    text = end == npos ? "" : trim(text.substr(end + 1));
+    text = end == std::string_view::npos ? "" : trim(text.substr(end + 1));
 }
 
 /// Open MPI 5 can name the job, the host and the process in its tag.
 std::string_view take_stream_tag(std::string_view& text) {
     const std::string_view word = first_word(text);
     const std::size_t end = std::min(word.find("]<stdout>:"), word.find("]<stderr>:"));
-    if (!word.starts_with('[') || end == npos) return "";
+    if (!word.starts_with('[') || end == std::string_view::npos) return "";
     text.remove_prefix(end + std::string_view("]<stdout>:").size());
     return word.substr(0, end + 1);
 }

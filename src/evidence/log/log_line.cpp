@@ -6,12 +6,10 @@
 namespace shmemtune {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 bool read_debug_line(LogLine& line, std::string_view marker, LogLine::Kind kind) {
     const std::string_view text = line.text;
     const std::size_t at = text.find(marker);
-    if (at == npos) return false;
+    if (at == std::string_view::npos) return false;
     line.kind = kind;
     line.message = trim(text.substr(at + marker.size()));
     for (const std::string_view word : words(text.substr(0, at))) {

@@ -8,8 +8,6 @@
 namespace shmemtune::results {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 struct Column {
     std::string name;
     std::string unit;
@@ -21,7 +19,8 @@ std::vector<Column> columns_of(std::string_view header) {
     for (const std::string_view word : words(header)) {
         const std::size_t bracket = word.find('(');
         if (bracket != 0 || columns.empty()) columns.push_back({lower(word.substr(0, bracket))});
-        if (bracket != npos) columns.back().unit = trim(word.substr(bracket), "()");
+        if (bracket != std::string_view::npos)
+            columns.back().unit = trim(word.substr(bracket), "()");
     }
     return columns;
 }
@@ -49,7 +48,7 @@ std::string subjob_of(std::span<const std::string_view> cells, std::size_t colum
 
 std::size_t decimals_of(std::string_view number) {
     const std::size_t point = number.find('.');
-    return point == npos ? 0 : number.size() - point - 1;
+    return point == std::string_view::npos ? 0 : number.size() - point - 1;
 }
 
 }  // namespace
@@ -57,14 +56,17 @@ std::size_t decimals_of(std::string_view number) {
 bool ColumnTableReader::read_title(Draft& draft, std::string_view text) {
     const std::size_t bracket = text.find('(');
     const std::string_view name = trim(text.substr(0, bracket), "#* \t");
-    const bool is_marked = text.starts_with('#') || (bracket != npos && text.ends_with("/s)"));
-    if (!is_job_name(name) || (bracket != npos && !text.ends_with(')'))) return false;
+    const bool is_marked =
+        text.starts_with('#') || (bracket != std::string_view::npos && text.ends_with("/s)"));
+    if (!is_job_name(name) || (bracket != std::string_view::npos && !text.ends_with(')')))
+        return false;
     // A bare word may be prose, or the name of a file: it gives way to a true title.
-    if (!is_marked && (title_.evidence || bracket != npos)) return false;
+    if (!is_marked && (title_.evidence || bracket != std::string_view::npos)) return false;
     if (is_marked) close(draft);
-    title_ = {std::string(name),
-              bracket == npos ? "" : std::string(trim(text.substr(bracket), "()")),
-              is_marked ? draft.here() : nullptr};
+    title_ = {
+        std::string(name),
+        bracket == std::string_view::npos ? "" : std::string(trim(text.substr(bracket), "()")),
+        is_marked ? draft.here() : nullptr};
     return true;
 }
 

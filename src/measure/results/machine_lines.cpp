@@ -4,8 +4,6 @@
 namespace shmemtune::results {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 struct Row {
     std::string_view job;
     std::string_view subjob;
@@ -40,13 +38,14 @@ std::optional<Row> parse_row(std::string_view text, bool has_statistics) {
     constexpr std::string_view size_marker = "___size__";
     const std::size_t job_end = text.find(separator);
     const std::size_t subjob_end = text.find(size_marker);
-    if (subjob_end == npos || subjob_end < job_end + separator.size()) return std::nullopt;
+    if (subjob_end == std::string_view::npos || subjob_end < job_end + separator.size())
+        return std::nullopt;
     Row row{text.substr(0, job_end), text.substr(0, subjob_end).substr(job_end + separator.size())};
 
     text.remove_prefix(subjob_end + size_marker.size());
     const std::size_t size_end = text.find(separator);
     const auto size = parse_size(text.substr(0, size_end));
-    if (size_end == npos || !size) return std::nullopt;
+    if (size_end == std::string_view::npos || !size) return std::nullopt;
     row.point.size = *size;
 
     const auto rest = words(text.substr(size_end + separator.size()));
@@ -70,7 +69,7 @@ bool MachineLineReader::read(Draft& draft, std::string_view text) {
     // Each table starts with its bare job name.
     if (const auto job = tables_.find(text); job != tables_.end()) tables_.erase(job);
     const std::size_t start = text.find("&&&&");
-    if (start == npos) return false;
+    if (start == std::string_view::npos) return false;
     text = trim(text.substr(start + 4));
     const std::string_view tag = first_word(text);
     if (tag != "PERF" && tag != "PERF_STATS") return false;
