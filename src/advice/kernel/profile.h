@@ -44,8 +44,9 @@ struct Reach {
     std::vector<bool> threads;
     bool threads_are_exact = true;  ///< No condition that is not understood thins them further.
     bool block_size_is_known = false;
-    std::optional<std::int64_t> ctas;
-    bool is_conditional = false;  ///< Under any condition at all, however uniform.
+    std::optional<std::int64_t> ctas;  ///< At most.
+    bool is_conditional = false;       ///< Under any condition at all, however uniform.
+    bool ctas_are_exact = true;
 };
 
 struct LoopFacts {
@@ -67,7 +68,9 @@ struct Event {
     std::optional<std::int64_t> bytes;
     std::string bytes_text;
     std::optional<std::int64_t> callers_per_cta;  ///< Groups of the call's scope, not threads.
-    std::string issuers;                          ///< In words: "lane 0 of each warp", "unknown".
+    /// The same as a bound, which is also there where a condition is not understood.
+    std::optional<std::int64_t> most_callers_per_cta;
+    std::string issuers;  ///< In words: "lane 0 of each warp", "unknown".
     std::vector<std::size_t>
         completed_by;  ///< The first quiet, flush, fence or barrier on each path from it.
 
@@ -84,6 +87,8 @@ struct KernelProfile {
     std::optional<std::int64_t> threads;
     std::vector<Event> events;       ///< In source order. Code that cannot run is left out.
     std::vector<std::size_t> first;  ///< The events that can come first.
+    std::vector<const LaunchSite*> launches;    ///< `launch`, and the others that are like it.
+    std::vector<std::string> assumptions_used;  ///< Their names.
 };
 
 /// `--assume`: values by the name of a parameter, a variable or a host expression.
