@@ -25,16 +25,23 @@ find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(RE2 REQUIRED re2)
+include(cmake/clang.cmake)
+include(cmake/embed.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "src/cli/main\\.cpp$")
-include(cmake/embed_benchmark.cmake)
-add_library(shmemtune_core STATIC ${sources} ${embedded_benchmark})
+embed_folder(benchmark benchmark_sources measure/build/benchmark_sources.h sources)
+embed_folder(src/source/prelude prelude_sources source/prelude.h sources)
+add_library(shmemtune_core STATIC ${sources})
 target_include_directories(shmemtune_core PUBLIC src)
 # fmt's header-only engine is compiled once, in support/format.cpp.
 target_link_libraries(shmemtune_core
     PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json
-    PRIVATE Boost::headers CLI11::CLI11 pugixml::static ${RE2_LDFLAGS})
+    PRIVATE Boost::headers CLI11::CLI11 pugixml::static ${RE2_LDFLAGS} ${clang_libraries})
+# Clang's headers are slow to optimise, and the time goes in its libraries anyway.
+file(GLOB clang_sources CONFIGURE_DEPENDS src/source/clang/*.cpp)
+set_source_files_properties(${clang_sources}
+    PROPERTIES COMPILE_OPTIONS "-O1;-isystem${clang_headers}")
 set_source_files_properties(src/cli/command_line.cpp
     PROPERTIES COMPILE_DEFINITIONS SHMEMTUNE_VERSION="${PROJECT_VERSION}")
 # GCC 12 takes the boost::optional inside Boost.Graph's edge iterator for uninitialised.
@@ -44,6 +51,7 @@ set_source_files_properties(src/advice/nics/flow_network.cpp
 # Only the product is static: the sanitizers refuse a static link.
 add_executable(shmemtune src/cli/main.cpp)
 target_link_libraries(shmemtune PRIVATE shmemtune_core)
+target_link_options(shmemtune PRIVATE -Wl,--gc-sections)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     target_link_options(shmemtune PRIVATE -static)
 endif()

@@ -4,7 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ cmake ninja-build pkg-config libboost-graph-dev libcli11-dev libfmt-dev
-    libpugixml-dev libre2-dev libtomlplusplus-dev nlohmann-json3-dev)
+    libpugixml-dev libre2-dev libtomlplusplus-dev nlohmann-json3-dev libclang-19-dev llvm-19-dev
+    libzstd-dev zlib1g-dev)
 
 install_packages() {
     if ! command -v dpkg-query >/dev/null; then

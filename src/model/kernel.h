@@ -64,6 +64,9 @@ struct Expression {
     std::string name;
     std::vector<Expression> operands;
     std::string text;  ///< As written. Only arguments, conditions and launch dimensions have it.
+    /// A constant, or a `pure` with no operand, that is a size in bytes: sizeof(T) and
+    /// 4 * sizeof(T) are, and sizeof(a) / sizeof(a[0]) is not.
+    bool uses_sizeof = false;
 };
 
 struct Statement {

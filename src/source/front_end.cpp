@@ -1,0 +1,89 @@
+#include "source/front_end.h"
+
+#include <filesystem>
+#include <fstream>
+
+#include "nvshmem/api.h"
+#include "source/audit.h"
+#include "source/clang/parse.h"
+#include "source/flags.h"
+#include "source/isolation.h"
+#include "source/raw_text.h"
+#include "source/reading.h"
+#include "source/transfer.h"
+#include "support/error.h"
+#include "support/line_reader.h"
+
+namespace shmemtune {
+namespace {
+
+using syntax::Function;
+
+std::string source_text(const std::string& path) {
+    std::error_code ignored;
+    if (std::filesystem::is_directory(path, ignored)) {
+        throw InputError(path, 0, "is a folder; name the source files in it");
+    }
+    std::ifstream input(path, std::ios::binary);
+    if (!input) throw InputError(path, 0, "cannot be read");
+    std::string text = read_text(input, path);
+    if (text.find('\0') != std::string::npos) {
+        throw InputError(path, 0, "is a binary file, not CUDA source");
+    }
+    return text;
+}
+
+bool is_listed(const Function& function) {
+    return function.is_kernel && function.instances.empty() &&
+           syntax::definition_of(function).body != nullptr;
+}
+
+bool is_launched_by(const Function& kernel, const Function& named) {
+    return &kernel == &named || kernel.pattern == &named;
+}
+
+SourceFile reduce(const syntax::Unit& unit) {
+    std::vector<LoweredKernel> kernels;
+    std::set<syntax::TokenIndex> reached;
+    for (const Function& function : unit.functions) {
+        if (!is_listed(function)) continue;
+        kernels.push_back(lower_kernel(unit, function));
+        for (const Function* callee : kernels.back().reached) reached.insert(callee->first);
+    }
+    reached.erase(0);
+    std::ranges::stable_sort(kernels, {}, [](auto& kernel) { return kernel.function->token; });
+
+    HostSide host = read_host_side(unit, reached);
+    for (const FoundLaunch& launch : host.launches) {
+        const auto is_meant = [&](const LoweredKernel& kernel) {
+            return is_launched_by(*kernel.function, *launch.kernel);
+        };
+        const bool is_ambiguous = std::ranges::count_if(kernels, is_meant) > 1;
+        for (LoweredKernel& kernel : kernels) {
+            if (!is_meant(kernel)) continue;
+            kernel.kernel.launches.emplace_back(launch.site).may_be_another_kernel |= is_ambiguous;
+        }
+    }
+
+    SourceFile file{.path = unit.files[0].path, .gaps = audit(unit, host, kernels)};
+    file.host_calls = std::move(host.host_calls);
+    file.unreached_calls = std::move(host.unreached_calls);
+    for (LoweredKernel& kernel : kernels) file.kernels.push_back(std::move(kernel.kernel));
+    for (const syntax::File& source : unit.files) {
+        for (Suppression& found : suppressions_in(source)) file.suppressions.push_back(found);
+    }
+    return file;
+}
+
+}  // namespace
+
+SourceFile read_source(const SourceRequest& request) {
+    const ParseJob job{request.path, source_text(request.path), parser_arguments(request)};
+    // The child would wait for ever on a table that another thread was still building.
+    describe_api("nvshmem_quiet");
+    return unpacked(run_isolated(request.path, [&] {
+        parse(job, [](const syntax::Unit& unit) { deliver(packed(reduce(unit))); });
+    }));
+}
+
+}  // namespace shmemtune
