@@ -1,0 +1,376 @@
+#include "advice/lint/inspection.h"
+#include "support/format.h"
+
+namespace shmemtune {
+namespace {
+
+using enum ApiOperation;
+using enum Severity;
+
+/// The start of a donation holds NVSHMEM's barriers: from 1024 bytes in 3.7 to 1152 in 3.9.
+constexpr std::int64_t least_reserved_bytes = 1024;
+constexpr std::int64_t most_reserved_bytes = 1152;
+/// A block put from global memory is staged with this many threads, and sent by thread 32.
+constexpr std::int64_t least_staging_threads = 64;
+constexpr std::size_t staging_sender = 32;
+
+constexpr std::string_view group_quiet =
+    "have every thread call nvshmemx_quiet_block() (3.9), or __syncthreads() and then "
+    "nvshmemx_qp_quiet_block(NVSHMEMX_PE_ALL, NULL, NVSHMEMX_QP_ALL)";
+
+std::optional<bool> release_is(const Target& target, int minor) {
+    if (!target.nvshmem) return std::nullopt;
+    return target.nvshmem->major == 3 && target.nvshmem->minor == minor;
+}
+
+bool may_use_tma(const Target& target) {
+    return target.architecture.value_or(90) >= 90 && target.peers_are_mapped != false;
+}
+
+std::optional<std::int64_t> donated_bytes(const Inspection& kernel, const Event& give) {
+    const auto bytes = kernel.first_value(give, 1).number();
+    return bytes ? bytes : argument(give, 1).number;
+}
+
+/// None while the donation's size is unknown.
+std::optional<bool> has_staging_tile(const Inspection& kernel, const Event& give) {
+    const auto bytes = donated_bytes(kernel, give);
+    return bytes ? std::optional(*bytes > most_reserved_bytes) : std::nullopt;
+}
+
+Space source_space(const Event& call) {
+    return argument(call, api_of(call).source).space;
+}
+
+/// A plain copy that no known fact keeps off the TMA route.
+bool has_tma_shape(const Event& call) {
+    if (!calls(call, {put, get, put_signal})) return false;
+    const ApiFunction& api = api_of(call);
+    return api.route == Route::automatic && api.variant != "counted" &&
+           call.bytes.value_or(0) % 16 == 0 && !argument(call, api.source).is_misaligned &&
+           !argument(call, api.destination).is_misaligned;
+}
+
+bool is_staged(const Inspection& kernel, const Event& call, const Event& give) {
+    return has_tma_shape(call) && has_staging_tile(kernel, give) != false &&
+           (calls(call, {get}) || source_space(call) == Space::global) &&
+           (api_of(call).scope != Scope::block ||
+            kernel.threads().value_or(least_staging_threads) >= least_staging_threads);
+}
+
+void check_donation_is_used(Inspection& kernel, const Event& give) {
+    const bool may_be_used = kernel.any([](const Event& event) {
+        return calls(event, {put, get, put_signal, collective, tile_put, tile_get, tile_collective,
+                             query}) ||
+               (event.statement != nullptr && event.statement->kind == Statement::Kind::opaque);
+    });
+    if (may_be_used || has_staging_tile(kernel, give) == false) return;
+    kernel.report(give, {"tma-unused-donation", note,
+                         "Shared memory is given to NVSHMEM, but the kernel has no put, get or "
+                         "put-with-signal that TMA could serve. It only costs occupancy.",
+                         "Remove the registration and its shared memory."});
+}
+
+/// The operand through which the event writes, or sends, shared memory.
+std::optional<std::size_t> data_operand(const Event& event) {
+    if (is_store(event) || is_intrinsic(event, {"atomic"})) return 0;
+    if (calls(event, {get})) return api_of(event).destination;
+    return calls(event, {put, put_signal}) ? api_of(event).source : std::nullopt;
+}
+
+void check_data_in_donation(Inspection& kernel, const Event& give) {
+    const Sum start = kernel.first_value(give, 0);
+    const std::int64_t bytes = donated_bytes(kernel, give).value_or(least_reserved_bytes);
+    if (bytes < least_reserved_bytes) return;
+    const bool stages =
+        kernel.any([&](const Event& event) { return is_staged(kernel, event, give); });
+    for (const Event* event : kernel.after(give)) {
+        const auto operand = data_operand(*event);
+        const auto offset =
+            operand ? kernel.first_value(*event, operand).minus(start) : std::nullopt;
+        if (!offset || *offset < 0 || *offset >= bytes || kernel.registration_at(*event) != &give)
+            continue;
+        const bool hits_barriers = *offset < least_reserved_bytes;
+        // Past the barriers, only a staged call clashes with the data.
+        kernel.report(*event,
+                      {"tma-data-in-donation",
+                       hits_barriers ? error
+                       : stages      ? warning
+                                     : note,
+                       formatted("Application data lies at byte {} of the shared memory that was "
+                                 "given to NVSHMEM, {}.",
+                                 *offset,
+                                 hits_barriers ? "on top of the barriers that it keeps there"
+                                               : "which any staged put or get overwrites"),
+                       "Put the data after the whole donation, and enlarge the launch's shared "
+                       "memory. If every put is from shared memory, give only "
+                       "nvshmemx_ask_smem(NVSHMEMX_SMEM_BARRIERS_ONLY) bytes."},
+                      {&give});
+        return;
+    }
+}
+
+void check_slot_scan(Inspection& kernel) {
+    const Target& target = kernel.target;
+    if (release_is(target, 8) == false || target.has_cft == false ||
+        target.architecture.value_or(100) < 100)
+        return;
+    const bool is_certain = target.nvshmem && target.has_cft && target.architecture;
+    for (const Event* call : kernel.calls_of({quiet, fence})) {
+        const ApiFunction& api = api_of(*call);
+        if (api.scope != Scope::thread || api.route != Route::automatic ||
+            loop_of(*call) == nullptr || !is_by_every_thread(*call))
+            continue;
+        const Event* give = kernel.registration_at(*call);
+        if (give == nullptr) continue;
+        kernel.report(
+            *call,
+            {"tma-quiet-in-loop", is_certain ? warning : note,
+             formatted("Every thread calls {} in a loop while the CTA is registered. {} each call "
+                       "reads all 32 handle slots, which cost 2.6 us a round in NVSHMEM issue 138.",
+                       api.name,
+                       is_certain ? "In this build"
+                                  : "Only if NVSHMEM is 3.8, built with CFT (no pip wheel is) for "
+                                    "sm_100 or newer,"),
+             formatted(
+                 "Move to NVSHMEM 3.9.1, or complete once after the loop, or {}. Do not leave "
+                 "it to thread 0: a thread completes only its own TMA copies.",
+                 group_quiet)},
+            {give});
+    }
+}
+
+/// Two calls by different threads, with nothing that could make one wait for the other.
+bool overlap_in_time(const Inspection& kernel, const Event& one, const Event& two) {
+    const auto may_order = [](const Event& event) {
+        return !is_store(event) && !is_intrinsic(event, {"syncwarp"}) &&
+               (!calls(event, {put, get, put_signal, quiet, fence, flush, query}) ||
+                is_cta_barrier(event));
+    };
+    for (std::size_t thread = 0; thread < one.reach.threads.size(); ++thread) {
+        if (one.reach.threads[thread] && two.reach.threads[thread]) return false;
+    }
+    return std::none_of(&one + 1, &two, may_order) && kernel.run_together(one, two);
+}
+
+void check_concurrent_staging(Inspection& kernel) {
+    Events earlier;
+    for (const Event* call : kernel.calls_of({put, get, put_signal})) {
+        const Event* give = kernel.registration_at(*call);
+        if (give == nullptr || api_of(*call).scope == Scope::block || !kernel.threads() ||
+            !call->reach.threads_are_exact || !is_staged(kernel, *call, *give))
+            continue;
+        // An atomic may be a lock.
+        if (!kernel.follows(*give, *call,
+                            [](const Event& event) { return is_intrinsic(event, {"atomic"}); }))
+            continue;
+        Events related{give};
+        std::ranges::copy_if(earlier, std::back_inserter(related), [&](const Event* rival) {
+            return overlap_in_time(kernel, *rival, *call);
+        });
+        earlier.push_back(call);
+        if (call->callers_per_cta.value_or(1) < 2 && related.size() < 2) continue;
+        kernel.report(
+            *call,
+            {"tma-concurrent-staging", has_staging_tile(kernel, *give) ? error : warning,
+             formatted("Several {}s of a registered CTA stage a put or get at once. They "
+                       "share one tile and its barriers with no lock, which corrupts data "
+                       "or kills the kernel.",
+                       name_of(api_of(*call).scope)),
+             "Make it one block-scope call, let the callers take turns, or do not "
+             "register this kernel."},
+            related);
+    }
+}
+
+/// The threads that hold a TMA copy of this call when it returns. Empty if none is known to.
+std::vector<std::size_t> issuers_of(const Inspection& kernel, const Event& call,
+                                    const Event& give) {
+    const ApiFunction& api = api_of(call);
+    const bool is_direct = has_tma_shape(call) && source_space(call) == Space::shared;
+    if (!api.nonblocking || !(is_direct || is_staged(kernel, call, give))) return {};
+    if (api.scope == Scope::block) return {is_direct ? 0 : staging_sender};
+    std::vector<std::size_t> issuers;
+    const std::size_t group = api.scope == Scope::warp ? 32 : 1;
+    for (std::size_t thread = 0; thread < call.reach.threads.size(); thread += group) {
+        if (call.reach.threads[thread]) issuers.push_back(thread);
+    }
+    return issuers;
+}
+
+bool drains(const Inspection& kernel, const Event& event) {
+    return calls(event, {quiet, fence}) ||
+           (calls(event, {barrier}) && release_is(kernel.target, 7) != true);
+}
+
+/// A quiet that leaves a thread's copy pending is harmless if that thread drains before it matters.
+bool is_relied_on(const Inspection& kernel, const Event& call, const EventTest& covers) {
+    const Events later = kernel.after(
+        call, [&](const Event& event) { return covers(event) || calls(event, {release_smem}); });
+    return std::ranges::any_of(later, [&](const Event* event) {
+        return (event->is_exit() ||
+                calls(*event, {release_smem, signal, scalar_put, atomic, sync})) &&
+               kernel.follows(call, *event, covers);
+    });
+}
+
+void check_issuer_drains(Inspection& kernel, const Event& call, const Event& give,
+                         std::size_t issuer) {
+    const auto covers = [&](const Event& event) {
+        return drains(kernel, event) && issuer < event.reach.threads.size() &&
+               event.reach.threads[issuer];
+    };
+    for (const Event* drain : kernel.after(call, covers)) {
+        if (!calls(*drain, {quiet, fence, barrier}) || covers(*drain) ||
+            kernel.registration_at(*drain) != &give || !kernel.follows(call, *drain, covers) ||
+            !is_relied_on(kernel, *drain, covers))
+            continue;
+        const bool is_proven = kernel.threads() && call.reach.threads_are_exact;
+        kernel.report(*drain,
+                      {"tma-quiet-misses-issuer", is_proven ? error : note,
+                       formatted("{} does not complete the put of line {}{}: thread {} issues its "
+                                 "TMA copy, and {}.",
+                                 api_of(*drain).name, call.statement->place.line,
+                                 is_proven ? "" : ", if the launch has that thread", issuer,
+                                 drains(kernel, *drain) ? "a thread waits only for its own"
+                                                        : "a barrier of 3.7 waits for none"),
+                       formatted("Call nvshmem_quiet() from every thread, or {}.", group_quiet)},
+                      {&call});
+    }
+}
+
+void check_drain_before_release(Inspection& kernel, const Event& call) {
+    const auto waits = [](const Event& event) {
+        return calls(event, {quiet, fence, flush, barrier, put_signal, wait}) ||
+               (calls(event, {put, get}) && !api_of(event).nonblocking) ||
+               is_intrinsic(event, {"asm"});
+    };
+    for (const Event* release : kernel.calls_of({release_smem})) {
+        if (!kernel.follows(call, *release, waits)) continue;
+        const Events later = kernel.after(*release);
+        const auto late = std::ranges::find_if(
+            later, [](const Event* event) { return calls(*event, {quiet, flush, barrier}); });
+        const std::string fix =
+            "Have every thread call nvshmem_quiet() and __syncthreads() before "
+            "nvshmemx_release_smem().";
+        if (late != later.end()) {
+            kernel.report(**late,
+                          {"tma-quiet-after-release", error,
+                           formatted("{} comes after the release, and so no longer waits for the "
+                                     "TMA copy of line {}.",
+                                     api_of(**late).name, call.statement->place.line),
+                           fix},
+                          {&call, release});
+        } else {
+            kernel.report(*release,
+                          {"tma-missing-drain", warning,
+                           formatted("The TMA copy of line {} may still read shared memory here. "
+                                     "The release does not wait for it, nor does a later kernel.",
+                                     call.statement->place.line),
+                           fix},
+                          {&call});
+        }
+    }
+}
+
+void check_pending_puts(Inspection& kernel) {
+    for (const Event* call : kernel.calls_of({put})) {
+        const Event* give = kernel.registration_at(*call);
+        if (give == nullptr) continue;
+        const std::vector<std::size_t> issuers = issuers_of(kernel, *call, *give);
+        if (issuers.empty()) continue;
+        check_drain_before_release(kernel, *call);
+        // The first and the last stand for all, which keeps a CTA of 1024 issuers cheap.
+        for (const std::size_t issuer : {issuers.front(), issuers.back()})
+            check_issuer_drains(kernel, *call, *give, issuer);
+    }
+}
+
+struct Hazard {
+    std::optional<bool> applies;
+    std::string_view reason;
+};
+
+Hazard hazard_of(const Event& call, const Target& target) {
+    const ApiFunction& api = api_of(call);
+    if (calls(call, {tile_put, tile_get})) {
+        const std::string& text = call.statement->text;
+        return {contains(text, "REMOTE_") ? std::optional(true)
+                : contains(text, "PEER_") ? std::optional(false)
+                                          : std::nullopt,
+                "With a REMOTE algorithm, each of its threads stages through the one tile"};
+    }
+    if (api.variant.ends_with("_reduce"))
+        return {api.scope == Scope::thread ? release_is(target, 7) : true,
+                "Its algorithms can signal before their TMA copies are complete"};
+    if (api.variant == "fcollect" || api.variant == "broadcast")
+        return {release_is(target, 7), "In 3.7 it relies on a barrier that completes no TMA copy"};
+    if (api.variant != "alltoall" || target.peers_are_mapped == true ||
+        (target.nvshmem && target.nvshmem->at_least({3, 9})))
+        return {false};
+    return {
+        target.nvshmem && target.peers_are_mapped ? std::optional(true) : std::nullopt,
+        "Before 3.9, unless all peers are mapped, its threads stage through the one tile at once"};
+}
+
+void check_collectives(Inspection& kernel) {
+    for (const Event* call : kernel.calls_of({collective, tile_put, tile_get})) {
+        const Event* give = kernel.registration_at(*call);
+        const Hazard hazard = hazard_of(*call, kernel.target);
+        if (give == nullptr || hazard.applies == false || has_staging_tile(kernel, *give) == false)
+            continue;
+        kernel.report(*call,
+                      {"tma-unsafe-collective", hazard.applies ? warning : note,
+                       formatted("{} runs while the CTA is registered. {}.", api_of(*call).name,
+                                 hazard.reason),
+                       "Complete and release before the call, and give the memory again after it."},
+                      {give});
+    }
+}
+
+void check_proxy_fence(Inspection& kernel) {
+    const auto may_fence = [](const Event& event) {
+        return is_intrinsic(event, {"proxy-fence", "asm"});
+    };
+    for (const Event* call : kernel.calls_of({put, put_signal})) {
+        if (!has_tma_shape(*call) || source_space(*call) != Space::shared ||
+            kernel.registration_at(*call) == nullptr)
+            continue;
+        const Sum tile = kernel.first_value(*call, api_of(*call).source);
+        for (const Event& store : kernel.profile.events) {
+            const auto offset =
+                is_store(store) ? kernel.first_value(store, 0).minus(tile) : std::nullopt;
+            if (!offset || *offset < 0 || *offset >= call->bytes.value_or(16) ||
+                !kernel.follows(store, *call, may_fence))
+                continue;
+            kernel.report(*call,
+                          {"tma-missing-proxy-fence", error,
+                           formatted("TMA reads this put's shared source with no proxy fence after "
+                                     "the write of line {}, and may send stale data.",
+                                     store.statement->place.line),
+                           "After the writes, have every writer run asm volatile(\"fence.proxy."
+                           "async.shared::cta;\" ::: \"memory\") and then __syncthreads()."},
+                          {&store});
+            break;
+        }
+    }
+}
+
+}  // namespace
+
+void check_tma(Inspection& kernel) {
+    const Events gives = kernel.calls_of({give_smem});
+    if (gives.empty() || kernel.target.architecture.value_or(90) < 90) return;
+    for (const Event* give : gives) {
+        check_data_in_donation(kernel, *give);
+        if (kernel.sees_all()) check_donation_is_used(kernel, *give);
+    }
+    check_slot_scan(kernel);
+    check_collectives(kernel);
+    if (!may_use_tma(kernel.target) || !kernel.sees_all()) return;
+    check_concurrent_staging(kernel);
+    check_pending_puts(kernel);
+    check_proxy_fence(kernel);
+}
+
+}  // namespace shmemtune
