@@ -65,6 +65,7 @@ Command transport_command();
 Command nics_command();
 Command exec_command();
 Command probe_command();
+Command analyze_command();
 Command bench_command();
 Command rank_report_command();
 Command report_command();

@@ -7,18 +7,28 @@
 #include "support/output_file.h"
 
 namespace shmemtune {
+namespace {
 
-OptionGroup output_options() {
+std::vector<std::string_view> formats(Output::Sarif sarif) {
+    std::vector<std::string_view> names{"text", "json", "markdown"};
+    if (sarif == Output::Sarif::offered) names.emplace_back("sarif");
+    return names;
+}
+
+}  // namespace
+
+OptionGroup output_options(Output::Sarif sarif) {
     return {"Output",
-            {{"--format", "FORMAT", "text (the default), json or markdown"},
+            {{"--format", "FORMAT",
+              sarif == Output::Sarif::offered ? "text (the default), json, markdown or sarif"
+                                              : "text (the default), json or markdown"},
              {"-o,--output", "FILE", "Write the result to this file"}}};
 }
 
-Output::Output(const Invocation& invocation, Console& console)
+Output::Output(const Invocation& invocation, Console& console, Sarif sarif)
     : console_(console),
-      format_(static_cast<Format>(choice_index("--format",
-                                               invocation.value("--format").value_or("text"),
-                                               {"text", "json", "markdown"}))),
+      format_(static_cast<Format>(
+          choice_index("--format", invocation.value("--format").value_or("text"), formats(sarif)))),
       path_(invocation.value("--output")) {
     if (path_ == "-") path_.reset();
 }
@@ -28,9 +38,9 @@ void Output::print(const std::function<Document()>& document,
     const bool colour = console_.out_is_terminal && !path_ &&
                         !console_.environment.contains("NO_COLOR") &&
                         value_of(console_.environment, "TERM") != "dumb";
-    const std::string text = format_ == Format::json       ? print_json(json())
-                             : format_ == Format::markdown ? print_markdown(document())
-                                                           : print_text(document(), colour);
+    const std::string text = format_ == Format::json || is_sarif() ? print_json(json())
+                             : format_ == Format::markdown         ? print_markdown(document())
+                                                                   : print_text(document(), colour);
     if (path_) return write_file(*path_, text);
     console_.out << text;
 }

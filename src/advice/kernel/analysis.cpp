@@ -1,0 +1,110 @@
+#include "advice/kernel/analysis.h"
+
+#include <set>
+
+namespace shmemtune {
+namespace {
+
+void collect_calls(const std::vector<Statement>& body, std::vector<const Statement*>& through,
+                   std::vector<KernelCall>& calls) {
+    for (const Statement& statement : body) {
+        if (statement.api) calls.push_back({&statement, through});
+        if (statement.kind == Statement::Kind::inlined) through.push_back(&statement);
+        collect_calls(statement.body, through, calls);
+        collect_calls(statement.other, through, calls);
+        if (statement.kind == Statement::Kind::inlined) through.pop_back();
+    }
+}
+
+KernelAnalysis analyze_kernel(const Kernel& kernel, std::span<const KernelProfile> profiles) {
+    KernelAnalysis analysis{&kernel, profiles};
+    std::vector<const Statement*> through;
+    collect_calls(kernel.body, through, analysis.calls);
+    std::map<const Statement*, KernelCall*> by_statement;
+    for (KernelCall& call : analysis.calls) {
+        by_statement[call.statement] = &call;
+        const ApiFunction& api = *call.statement->api;
+        if (api.route == Route::ibgda) {
+            analysis.needs_ibgda = true;
+        } else if (api.operation == ApiOperation::put || api.operation == ApiOperation::get ||
+                   api.operation == ApiOperation::put_signal) {
+            analysis.is_tma_relevant = true;
+        }
+    }
+    for (const KernelProfile& profile : profiles) {
+        for (const Event& event : profile.events) {
+            if (event.statement && event.statement->api)
+                by_statement.at(event.statement)->runs.push_back({&profile, &event});
+        }
+    }
+    return analysis;
+}
+
+std::string fix_for(const Gap& gap) {
+    if (gap.id == "missing-include") return "if a kernel needs it, add its folder: `-- -I DIR`";
+    if (gap.id == "skipped-code")
+        return "if your build compiles this code, define what it tests: `-- -D NAME`, or --arch";
+    return "give the -I and -D flags of your build after `--`, or its compile_commands.json with "
+           "-p";
+}
+
+bool is_silenced(const Gap& gap, const SourceFile& file) {
+    return std::ranges::any_of(file.suppressions, [&](const Suppression& suppression) {
+        return suppression.file == gap.place.file && suppression.line == gap.place.line &&
+               (suppression.ids.empty() || includes(suppression.ids, gap.id));
+    });
+}
+
+/// A header or an error that no kernel depends on hides nothing.
+LintFinding finding_of(const Gap& gap, const Kernel* kernel) {
+    const bool hides = kernel || gap.id.starts_with("lost-") || gap.id == "skipped-code";
+    return {{gap.id,
+             hides ? Severity::warning : Severity::note,
+             gap.message,
+             fix_for(gap),
+             {cite({gap.place.file, gap.place.line, gap.message})}},
+            gap.place,
+            kernel ? kernel->name : ""};
+}
+
+}  // namespace
+
+FileAnalysis analyze_file(SourceFile file, const Assumptions& assumptions, const Target& target) {
+    FileAnalysis analysis{std::make_unique<const SourceFile>(std::move(file))};
+    const SourceFile& source = *analysis.file;
+    for (const Kernel& kernel : source.kernels)
+        std::ranges::move(profile_kernel(kernel, assumptions),
+                          std::back_inserter(analysis.profiles));
+    (void)target;  // LINT
+    std::span<const KernelProfile> rest = analysis.profiles;
+    for (const Kernel& kernel : source.kernels) {
+        std::size_t count = 0;
+        while (count < rest.size() && rest[count].kernel == &kernel) ++count;
+        analysis.kernels.push_back(analyze_kernel(kernel, rest.first(count)));
+        rest = rest.subspan(count);
+        for (const Gap& gap : kernel.gaps) {
+            if (!is_silenced(gap, source)) analysis.findings.push_back(finding_of(gap, &kernel));
+        }
+    }
+    for (const Gap& gap : source.gaps) {
+        if (!is_silenced(gap, source)) analysis.findings.push_back(finding_of(gap, nullptr));
+    }
+    return analysis;
+}
+
+std::vector<LintFinding> findings_of(std::span<const FileAnalysis> files) {
+    std::vector<LintFinding> findings;
+    for (const FileAnalysis& file : files)
+        findings.insert(findings.end(), file.findings.begin(), file.findings.end());
+    std::ranges::stable_sort(findings, {}, [](const auto& one) { return one.finding.severity; });
+    std::set<std::tuple<std::string, std::size_t, std::size_t, std::string, std::string>> seen;
+    std::vector<LintFinding> distinct;
+    for (LintFinding& one : findings) {
+        const auto& [file, line, column, in_macro] = one.place;
+        if (seen.emplace(file, line, column, one.finding.id, one.finding.message).second)
+            distinct.push_back(std::move(one));
+    }
+    return distinct;
+}
+
+}  // namespace shmemtune
