@@ -1,0 +1,158 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "helpers/cli.h"
+#include "helpers/temp_folder.h"
+
+namespace shmemtune::test {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+constexpr auto ring = R"(#include <nvshmem.h>
+namespace app {
+template <int Rounds>
+__global__ void ring(float* to, float* from, int n, bool echo) {
+    for (int i = 0; i < Rounds; ++i)
+        if (threadIdx.x % 32 == 0) nvshmem_float_put_nbi(to, from, n, 1);
+    if (echo) nvshmem_float_p(to, 1, 0);
+    if (threadIdx.x % 32 == 0) nvshmem_quiet();
+}
+}
+__global__ void idle() {}
+__device__ void spare(int* flag) { nvshmem_int_p(flag, 1, 0); }
+void host(float* to, float* from, int count, cudaStream_t stream) {
+    app::ring<2><<<8, 128, 0, stream>>>(to, from, count, false);
+    app::ring<3><<<8, 128, 0, stream>>>(to, from, count, false);
+    nvshmemx_barrier_all_on_stream(stream);
+}
+)";
+
+constexpr auto divergent = R"(__global__ void k(int* a) {
+    if (threadIdx.x == 0)
+        nvshmemx_int_put_block(a, a + 4096, 4096, 1);
+}
+void host(int* a) { k<<<1, 64>>>(a); }
+)";
+
+class Analyze : public testing::Test {
+protected:
+    Reply analyze(const std::string& source, const std::string& flags = "") {
+        path = folder.write("a.cu", source);
+        return Cli().run("analyze " + path + " " + flags);
+    }
+
+    TempFolder folder;
+    std::string path;
+};
+
+TEST_F(Analyze, JsonHoldsEveryKernelAndCall) {
+    const Reply reply = analyze(ring, "--format json --assume n=16");
+    EXPECT_EQ(reply.status, 0);
+    const auto json = reply.json();
+    EXPECT_EQ(json["schema"], "shmemtune/analyze/1");
+    ASSERT_EQ(json["kernels"].size(), 3);
+    for (const auto& kernel : json["kernels"]) {
+        EXPECT_EQ(kernel["tma_relevant"], kernel["name"] == "ring");
+        EXPECT_EQ(kernel["calls"].size(), kernel["name"] == "ring" ? 3 : 0);
+        if (kernel["name"] != "ring") continue;
+        const auto& put = kernel["calls"][0];
+        EXPECT_EQ(put["api"], "nvshmem_float_put_nbi");
+        EXPECT_EQ(put["file"], path);
+        EXPECT_EQ(put["line"], 6);
+        EXPECT_EQ(put["scope"], "thread");
+        EXPECT_EQ(put["bytes"], 64);
+        EXPECT_EQ(put["callers_per_cta"], 4);
+        EXPECT_EQ(put["most_ctas"], 8);
+        EXPECT_EQ(put["completed_by"][0]["line"], 8);
+        EXPECT_EQ(kernel["calls"][1]["ruled_out"], true);
+        EXPECT_EQ(kernel["launches"][0]["calls_beside"][0]["scope"], "stream");
+    }
+    EXPECT_EQ(json["unreached_calls"][0]["line"], 12);
+}
+
+TEST_F(Analyze, TextFoldsInstantiations) {
+    const std::string text = analyze(ring).prose();
+    EXPECT_THAT(text, HasSubstr("2 instantiations"));
+    EXPECT_THAT(text, HasSubstr("issued by: lane 0 of each warp (4 callers per CTA), in 8 CTAs - "
+                                "bytes: `n * 4` - memory: global to global"));
+    EXPECT_THAT(text, HasSubstr("`nvshmem_quiet` at line 8, by lane 0 of each warp"));
+    EXPECT_THAT(text, HasSubstr("never runs"));
+    EXPECT_THAT(text, HasSubstr("Calls with no known kernel"));
+}
+
+TEST_F(Analyze, SelectsKernelsByAnyFormOfTheirName) {
+    const auto count = [&](const std::string& name) {
+        return analyze(ring, "--format json --kernel '" + name + "'").json()["kernels"].size();
+    };
+    EXPECT_EQ(count("ring"), 2);
+    EXPECT_EQ(count("app::ring"), 2);
+    EXPECT_EQ(count("ring< 3 >"), 1);
+    const Reply typo = analyze(ring, "--kernel rign");
+    EXPECT_EQ(typo.status, 2);
+    EXPECT_THAT(typo.err, HasSubstr("did you mean ring?"));
+    EXPECT_THAT(analyze(ring, "--kernel 'ring<4>'").err, HasSubstr("app::ring<3>"));
+}
+
+TEST_F(Analyze, FindingsComeFirstInTheCompilersForm) {
+    const Reply reply = analyze(divergent);
+    EXPECT_EQ(reply.status, 1);
+    EXPECT_THAT(reply.out, StartsWith(path + ":3:9: error: "));
+    EXPECT_THAT(reply.out, HasSubstr("]\n" + path + ":3:9: note: "));
+}
+
+TEST_F(Analyze, SarifHasRulesLevelsAndRegions) {
+    const auto log = analyze(divergent, "--format sarif").json();
+    EXPECT_EQ(log["version"], "2.1.0");
+    const auto& result = log["runs"][0]["results"][0];
+    const auto& rules = log["runs"][0]["tool"]["driver"]["rules"];
+    EXPECT_EQ(rules[result["ruleIndex"].get<int>()]["id"], result["ruleId"]);
+    EXPECT_EQ(result["level"], "error");
+    const auto& location = result["locations"][0]["physicalLocation"];
+    EXPECT_EQ(location["artifactLocation"]["uri"], "file://" + path);
+    EXPECT_EQ(location["region"]["startLine"], 3);
+    EXPECT_EQ(Cli().run("probe --format sarif").status, 2);
+}
+
+TEST_F(Analyze, SaysWhatASkippedBranchHides) {
+    const std::string source =
+        "__global__ void k(int* a) {\n#ifdef SEND\nnvshmem_int_p(a, 1, 0);\n#endif\n}\n";
+    EXPECT_THAT(analyze(source).out, testing::ContainsRegex("warning: .*SEND.*skipped-code"));
+    EXPECT_EQ(analyze(source, "--format json -- -DSEND").json()["kernels"][0]["calls"].size(), 1);
+}
+
+TEST_F(Analyze, ARefusedFileDoesNotLoseTheOthers) {
+    const std::string missing = folder.path() + "/missing.cu";
+    const std::string other = folder.write("b.cu", "__global__ void last() {}");
+    const Reply reply = analyze(ring, missing + " " + other + " --format json");
+    EXPECT_EQ(reply.status, 1);
+    EXPECT_EQ(reply.finding_ids().at(0), "unreadable-source");
+    EXPECT_EQ(reply.json()["kernels"].at(3)["name"], "last");
+    EXPECT_EQ(Cli().run("analyze " + missing).status, 2);
+}
+
+TEST_F(Analyze, NotesAnAssumptionThatNamesNothing) {
+    const auto ids = [&](const std::string& flag) {
+        return analyze(ring, "--format json --assume " + flag).finding_ids();
+    };
+    EXPECT_THAT(ids("m=4"), Contains("unused-assumption"));
+    EXPECT_THAT(ids("count=4"), Not(Contains("unused-assumption")));
+}
+
+TEST_F(Analyze, RefusesWrongFlags) {
+    for (const std::string flags :
+         {"--assume n", "--assume n=4k", "--assume n=1,n=2", "--arch hopper",
+          "--nvshmem-version new", "--transport pigeon", "--prefix /dev/null"}) {
+        const Reply reply = analyze(ring, flags);
+        EXPECT_EQ(reply.status, 2) << flags;
+        EXPECT_THAT(reply.err, HasSubstr(flags.substr(0, flags.find(' '))));
+    }
+    EXPECT_EQ(Cli().run("analyze").status, 2);
+}
+
+}  // namespace
+}  // namespace shmemtune::test
