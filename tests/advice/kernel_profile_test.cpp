@@ -150,6 +150,19 @@ TEST(KernelProfile, AHelpersReturnDoesNotLeaveTheKernel) {
     EXPECT_EQ(kernel.call(1).issuers, "every thread");
 }
 
+TEST(KernelProfile, ThreadsReturnFromALoopWithDifferentValues) {
+    const Profiled kernel(
+        "nvshmem_int_p(a, 1, find(b));", "4, 128", {},
+        "__device__ int find(int* b) { for (int i = 0;; ++i) if (b[threadIdx.x + i]) return i; }");
+    EXPECT_EQ(kernel.call().operands[2].uniformity, unknown);
+}
+
+TEST(KernelProfile, CodeBehindAGotoIsKeptButNotExact) {
+    const Event event = Profiled("if (tid < 64) goto send; return; send: SEND;").call();
+    EXPECT_FALSE(event.reach.threads_are_exact);
+    EXPECT_EQ(event.most_callers_per_cta, 64);
+}
+
 TEST(KernelProfile, AssumptionsGiveSizesDimensionsAndRounds) {
     const std::string body = "for (int i = 0; i < n; i += 100) nvshmem_int_put(a, b, n, 1);";
     EXPECT_EQ(Profiled(body).call().bytes, std::nullopt);

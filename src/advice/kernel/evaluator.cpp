@@ -134,12 +134,10 @@ Value Evaluator::evaluate(const Expression& expression, Values& values, const Th
 
 Value Evaluator::load(Value address) {
     if (shared_tickets_.contains(address)) return shared_tickets_[address];
-    return algebra_.derived(
-        {"load", {address, algebra_.constant(memory_version_)}, level_at(address)});
+    return algebra_.fresh({.level = level_at(address)});
 }
 
 void Evaluator::store(Value address, Value value) {
-    forget_memory();
     shared_tickets_.erase(address);
     if (space_of(address) != Space::shared || address->level() > Uniformity::cta) return;
     // One thread draws a ticket, or tests it, and tells its CTA through shared memory.

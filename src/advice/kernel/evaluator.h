@@ -23,8 +23,6 @@ public:
     Value assigned(std::size_t variable, Value value);
 
     void store(Value address, Value value);
-    /// From here on, a load need not give what it gave before.
-    void forget_memory() { ++memory_version_; }
 
 private:
     void define_builtins();
@@ -43,7 +41,6 @@ private:
     Value flattened_index_ = nullptr;  ///< The same as a formula, if the block's shape is unknown.
     Value dynamic_shared_ = nullptr;
     std::map<Value, Value> shared_tickets_;  ///< By address.
-    std::int64_t memory_version_ = 0;
 };
 
 }  // namespace shmemtune::symbolic

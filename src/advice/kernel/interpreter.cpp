@@ -51,7 +51,7 @@ private:
 
     void record(const Statement* statement, std::vector<Value> operands) {
         Node node{true, statement, state_.path, std::move(operands), loops_, through_};
-        if (has_jumped_) {
+        if (!jumped_.path.is_dead()) {
             node.path.level = Uniformity::unknown;
             node.path.threads_are_exact = node.path.ctas_are_exact = false;
             node.path.is_conditional = true;
@@ -100,6 +100,7 @@ private:
 
     void run(const std::vector<Statement>& body) {
         for (const Statement& statement : body) {
+            if (state_.path.is_dead()) state_ = jumped_;
             if (state_.path.is_dead()) return;
             run(statement);
         }
@@ -132,10 +133,12 @@ private:
         if (statement.result) assign(*statement.result, evaluator_.result_of(statement, operands));
         if (statement.kind == Statement::Kind::store && operands.size() == 2)
             evaluator_.store(operands[0], operands[1]);
-        evaluator_.forget_memory();
         record(&statement, std::move(operands));
-        if (statement.kind == Statement::Kind::opaque && statement.name == "goto")
-            has_jumped_ = true;
+        if (statement.kind == Statement::Kind::opaque && statement.name == "goto") {
+            State latest = state_;
+            merge(std::move(jumped_), Uniformity::unknown);
+            jumped_ = std::exchange(state_, std::move(latest));
+        }
         // A trap ends the whole grid, so it does not set some threads apart from the others.
         if (statement.kind == Statement::Kind::intrinsic && statement.name == "trap") state_ = {};
     }
@@ -180,12 +183,14 @@ private:
         Induction& induction = inductions_.try_emplace(&loop, loop).first->second;
         const State before = state_;
         const std::size_t nodes = nodes_.size();
-        const std::size_t edges = nodes_[before.node].next.size();
         const std::size_t returns = returned_.size();
+        const State jumped = jumped_;
         while (!try_loop(loop, induction, before, at_first)) {
             nodes_.resize(nodes);
-            nodes_[before.node].next.resize(edges);
+            for (const std::size_t kept : {before.node, jumped.node})
+                std::erase_if(nodes_[kept].next, [&](std::size_t next) { return next >= nodes; });
             returned_.resize(returns);
+            jumped_ = jumped;
             state_ = before;
         }
         rejoin(without_returned(before.path, returns));
@@ -196,7 +201,6 @@ private:
         const Values before = state_.values;
         const Value round = algebra_.fresh({.level = Uniformity::grid, .range = {0, endless}});
         induction.generalise(state_.values, round, algebra_);
-        evaluator_.forget_memory();
         if (loop.runs_at_least_once) return {};
 
         const Value condition = evaluate(loop.operands[0]);
@@ -254,6 +258,8 @@ private:
         state_ = std::move(leaving);
         for (State& exit : stopped) merge(std::move(exit), parting);
         if (!state_.path.is_dead()) induction.blur(state_.values, before.values, parting, algebra_);
+        for (std::size_t i = returns; i < returned_.size(); ++i)
+            induction.blur(returned_[i].values, before.values, parting, algebra_);
         return true;
     }
 
@@ -261,12 +267,16 @@ private:
         const Path entered = state_.path;
         const std::size_t returns = returned_.size();
         LoopExits outer = std::exchange(exits_, {});
-        loops_.push_back({&loop, rounds.most, loop.operands[0].text});
+        const std::size_t depth = loops_.size();
+        const Expression& test = loop.operands.at(0);
+        // A switch or a macro's do { } while (0) is no loop to the reader.
+        if (test.kind != Expression::Kind::constant || test.number != 0)
+            loops_.push_back({&loop, rounds.most, test.text});
         run(loop.body);
         merge_all(std::exchange(exits_.continued, {}), entered);
         if (exits_.stopped.empty() && returned_.size() == returns) rejoin(entered);
         run(loop.other);
-        loops_.pop_back();
+        loops_.resize(depth);
         return std::exchange(exits_, std::move(outer));
     }
 
@@ -296,7 +306,7 @@ private:
     std::vector<const Statement*> through_;
     std::vector<State> returned_;  ///< From the innermost helper, or the kernel.
     LoopExits exits_;              ///< Of the innermost loop.
-    bool has_jumped_ = false;      ///< Past a goto, it is not known who runs what.
+    State jumped_;  ///< At the gotos so far, any of which may lead to what follows a return.
 };
 
 }  // namespace

@@ -33,7 +33,8 @@ void thin(Path& path, Uniformity level) {
     if (path.threads.count() == 1) level = std::min(level, Uniformity::cta);
     if (level == Uniformity::warp && count_warps(path.threads) == 1) level = Uniformity::cta;
     path.level = std::max(path.level, level);
-    if (level > Uniformity::cta) path.threads_are_exact = false;
+    // In a loop that threads leave apart, even a uniform condition may pick a late round.
+    if (path.level > Uniformity::cta) path.threads_are_exact = false;
 }
 
 /// The indices in `blocks` for which factor * index + offset stands in the relation.
@@ -193,7 +194,7 @@ Uniformity level_within(const Threads& part, const Threads& whole) {
                                                                              : Uniformity::unknown;
 }
 
-Path narrowed(Path path, Value condition, bool truth) {
+Path narrowed(const Path& path, Value condition, bool truth) {
     if (const auto number = condition->number()) return (*number != 0) == truth ? path : Path();
     Path part = narrowed(path, condition, truth, 0);
     if (part.threads != path.threads || part.history != path.history) part.is_conditional = true;

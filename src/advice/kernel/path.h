@@ -38,7 +38,7 @@ std::size_t count_warps(const Threads& threads);
 Uniformity level_within(const Threads& part, const Threads& whole);
 
 /// Those of `path` for which the condition is `truth`.
-Path narrowed(Path path, Value condition, bool truth);
+Path narrowed(const Path& path, Value condition, bool truth);
 
 /// Those of either.
 Path joined(const Path& a, const Path& b);

@@ -174,7 +174,7 @@ std::vector<KernelProfile> profile_kernel(const Kernel& kernel, const Assumption
         const auto group = std::ranges::find_if(
             groups, [&](const auto& other) { return other.first.is_like(launch); });
         if (group == groups.end()) {
-            groups.push_back({std::move(launch), {&site}});
+            groups.emplace_back(std::move(launch), std::vector{&site});
         } else {
             group->first.assumptions_used.merge(launch.assumptions_used);
             group->second.push_back(&site);
