@@ -41,11 +41,16 @@ KernelAnalysis analyze_kernel(const Kernel& kernel, std::span<const KernelProfil
 }
 
 std::string fix_for(const Gap& gap) {
-    if (gap.id == "missing-include") return "if a kernel needs it, add its folder: `-- -I DIR`";
-    if (gap.id == "skipped-code")
-        return "if your build compiles this code, define what it tests: `-- -D NAME`, or --arch";
-    return "give the -I and -D flags of your build after `--`, or its compile_commands.json with "
-           "-p";
+    static const std::map<std::string_view, std::string_view> fixes{
+        {"missing-include", ""},  // Its message says it.
+        {"skipped-code", "if your build compiles it, give the -D flag after `--`, or --arch"},
+        {"undefined-callee", "if it communicates, analyze a file that includes its definition"},
+        {"unknown-api", "check the name, or give the -I flag of the header that declares it"},
+        {"device-launch", "read the launched kernel's own profile"},
+        {"recursion", ""},
+        {"too-many-calls", ""}};
+    if (fixes.contains(gap.id)) return std::string(fixes.at(gap.id));
+    return "give your build's -I and -D flags after `--`, or its compile_commands.json with -p";
 }
 
 bool is_silenced(const Gap& gap, const SourceFile& file) {
