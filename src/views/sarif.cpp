@@ -53,7 +53,7 @@ Json result_of(const LintFinding& one, std::size_t rule) {
 }  // namespace
 
 Json sarif_log(std::span<const LintFinding> findings) {
-    std::vector<LintRule> rules;  // RULES
+    std::vector<LintRule> rules(lint_rules().begin(), lint_rules().end());
     Json results = Json::array();
     for (const LintFinding& one : findings) {
         const std::size_t rule =

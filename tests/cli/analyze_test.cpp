@@ -108,7 +108,7 @@ TEST_F(Analyze, FindingsComeFirstInTheCompilersForm) {
 TEST_F(Analyze, SarifHasRulesLevelsAndRegions) {
     const auto log = analyze(divergent, "--format sarif").json();
     EXPECT_EQ(log["version"], "2.1.0");
-    const auto& result = log["runs"][0]["results"][0];
+    const auto& result = log["runs"][0]["results"].at(0);
     const auto& rules = log["runs"][0]["tool"]["driver"]["rules"];
     EXPECT_EQ(rules[result["ruleIndex"].get<int>()]["id"], result["ruleId"]);
     EXPECT_EQ(result["level"], "error");

@@ -80,7 +80,7 @@ FileAnalysis analyze_file(SourceFile file, const Assumptions& assumptions, const
     for (const Kernel& kernel : source.kernels)
         std::ranges::move(profile_kernel(kernel, assumptions),
                           std::back_inserter(analysis.profiles));
-    (void)target;  // LINT
+    analysis.findings = lint(source, analysis.profiles, target);
     std::span<const KernelProfile> rest = analysis.profiles;
     for (const Kernel& kernel : source.kernels) {
         std::size_t count = 0;
