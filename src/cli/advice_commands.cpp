@@ -1,7 +1,11 @@
+#include "advice/transport/source_workload.h"
 #include "cli/evidence_options.h"
 #include "cli/flag_values.h"
 #include "cli/job_options.h"
 #include "cli/output.h"
+#include "cli/source_options.h"
+#include "support/error.h"
+#include "support/phrases.h"
 #include "views/advice_json.h"
 #include "views/advise_view.h"
 #include "views/nics_view.h"
@@ -11,12 +15,56 @@
 namespace shmemtune {
 namespace {
 
-ExitStatus run_stages(const Invocation& invocation, Console& console, Stages stages,
+bool calls_nvshmem(const KernelProfile& profile) {
+    return std::ranges::any_of(
+        profile.events, [](const Event& event) { return event.statement && event.statement->api; });
+}
+
+/// Without --kernel, the file's one kernel that calls NVSHMEM.
+Workload read_kernel(const Invocation& invocation, const std::string& path,
+                     const Workload& stated) {
+    const SourceFile file = read_source_file(invocation, path);
+    const Assumptions assumptions = read_assumptions(invocation);
+    std::vector<KernelProfile> profiles;
+    for (const Kernel* kernel : select_kernels(invocation, file))
+        std::ranges::move(profile_kernel(*kernel, assumptions), std::back_inserter(profiles));
+    if (!invocation.has("--kernel")) std::erase_if(profiles, std::not_fn(calls_nvshmem));
+    std::vector<std::string> names;
+    for (const KernelProfile& profile : profiles) {
+        const std::string name =
+            profile.kernel->full_name.substr(0, profile.kernel->full_name.find('<'));
+        if (!includes(names, name)) names.push_back(name);
+    }
+    if (names.empty())
+        throw InputError(
+            path, 0,
+            "has no kernel that is seen to call NVSHMEM; `shmemtune analyze` shows what was read");
+    if (names.size() > 1)
+        throw InputError(path, 0,
+                         "has several such kernels; give --kernel one of " + list_of(names, "or"));
+    return workload_of(profiles, stated);
+}
+
+ExitStatus run_stages(Invocation invocation, Console& console, Stages stages,
                       Document (*document)(const Advice&, const Job&),
                       Json (*json)(const Advice&)) {
     const Output output(invocation, console);
     const auto profile = read_profile(invocation, console);
-    const Job job = read_job(invocation, profile);
+    Job job = read_job(invocation, profile);
+    if (const auto source = invocation.value("--source")) {
+        job.workload = read_kernel(invocation, *source, job.workload.value_or(Workload()));
+        if (job.calls_ibgda() &&
+            (job.transport.value_or(Transport::ibgda) != Transport::ibgda ||
+             (!job.require.empty() && !includes(job.require, Transport::ibgda)))) {
+            throw UserError(job.workload->calls_ibgda.evidence()->place() +
+                            " calls IBGDA directly, which --transport or --require rules out");
+        }
+    } else if (invocation.has("--kernel") || invocation.has("--assume")) {
+        throw UserError("--kernel and --assume need --source FILE");
+    } else {
+        // With no compiler to take it, what follows `--` is evidence.
+        std::ranges::move(invocation.program, std::back_inserter(invocation.operands));
+    }
     const std::vector<Node> nodes = read_nodes(invocation, console, profile);
     if (invocation.has("--per-rank")) stages.delivery = DeliveryChoice::per_rank;
     const Advice advice = advise(nodes, job, stages);
@@ -26,13 +74,19 @@ ExitStatus run_stages(const Invocation& invocation, Console& console, Stages sta
 
 /// All three take the same flags, so that one line of them serves each.
 Command with_options(const char* name, const char* summary, decltype(Command::run) run) {
+    OptionGroup source = source_options();
+    source.options.insert(
+        source.options.begin(),
+        {"--source", "FILE", "Read the workload from a CUDA kernel; -I and -D follow --"});
     return {
         name,
         summary,
         "With no EVIDENCE, this machine is probed.\nTransports: " + choices_of<Transport>() +
             ".\nExit status: 0 answered, 1 an error was found, 2 bad usage or input, 3 withheld.",
-        {job_options(), transport_options(), nic_options(), evidence_options(), output_options()},
-        run};
+        {job_options(), source, transport_options(), nic_options(), evidence_options(),
+         output_options()},
+        run,
+        true};
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ Document menu_document() {
                      {"map NICs to PEs", "shmemtune nics [EVIDENCE...]"},
                      {"give each rank its own NICs at launch", "shmemtune exec -- PROGRAM..."},
                      {"profile and lint CUDA kernels", "shmemtune analyze FILE..."},
+                     {"see how a kernel communicates, and lint it", "shmemtune analyze FILE.cu"},
                      {"see whether TMA pays on this GPU", "shmemtune bench tma"},
                      {"see or save what is known of a node", "shmemtune probe [--save FILE]"}}});
     document.paragraph(
