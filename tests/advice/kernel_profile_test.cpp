@@ -10,18 +10,27 @@ namespace {
 
 using testing::ElementsAre;
 
-/// A kernel with this body, launched once. `SEND` is a thread's put.
+/// A kernel for each body, launched once. `SEND` is a thread's put.
+SourceFile kernels_with(const std::vector<std::string>& bodies, const std::string& launch,
+                        const std::string& helpers = "") {
+    std::string code = "#define SEND nvshmem_int_p(a, 1, 0)\n" + helpers;
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+        code += formatted(
+            "\n__global__ void k{0}(int* a, int* b, int n) {{ const int tid = threadIdx.x; {1} }}\n"
+            "void host{0}(int* a, int count, int ctas, int threads, dim3 shape) {{\n"
+            "  k{0}<<<{2}>>>(a, a, count); }}",
+            i, bodies[i], launch);
+    }
+    return parse_cuda(code);
+}
+
 class Profiled {
 public:
     explicit Profiled(const std::string& body, const std::string& launch = "4, 128",
                       const Assumptions& assumptions = {}, const std::string& helpers = "")
-        : file_(parse_cuda(formatted(
-              "#define SEND nvshmem_int_p(a, 1, 0)\n{}\n"
-              "__global__ void k(int* a, int* b, int n) {{ const int tid = threadIdx.x; {} }}\n"
-              "void host(int* a, int count, int ctas, int threads, dim3 shape) {{\n"
-              "  k<<<{}>>>(a, a, count); }}",
-              helpers, body, launch))),
+        : file_(kernels_with({body}, launch, helpers)),
           profile_(profile_kernel(file_.kernels.at(0), assumptions).at(0)) {}
+    explicit Profiled(const Kernel& kernel) : profile_(profile_kernel(kernel, {}).at(0)) {}
 
     /// The calls that are not queries, in order.
     [[nodiscard]] std::vector<Event> calls() const {
@@ -50,9 +59,13 @@ struct Guard {
 };
 
 void expect_guards(const std::string& launch, const std::vector<Guard>& guards) {
-    for (const Guard& guard : guards) {
+    std::vector<std::string> bodies;
+    for (const Guard& guard : guards) bodies.push_back(guard.body);
+    const SourceFile file = kernels_with(bodies, launch);
+    for (std::size_t i = 0; i < guards.size(); ++i) {
+        const Guard& guard = guards[i];
         SCOPED_TRACE(guard.body);
-        const Event event = Profiled(guard.body, launch).call();
+        const Event event = Profiled(file.kernels.at(i)).call();
         EXPECT_EQ(event.issuers, guard.issuers);
         EXPECT_EQ(event.callers_per_cta, guard.callers);
         EXPECT_EQ(event.reach.ctas, guard.ctas);
@@ -285,24 +298,39 @@ void check_claims(const Event& event, const Formula& guard, int n) {
     RC_ASSERT(ctas <= event.reach.ctas.value());
 }
 
+/// Two guards, joined in one of the ways that kernels join them.
+Formula random_body(bool is_of_threads) {
+    const Formula a = random_guard(2, is_of_threads);
+    const Formula b = random_guard(1, is_of_threads);
+    const std::array bodies{
+        formatted("if ({}) if ({}) SEND;", a.text, b.text),
+        formatted("if (!({})) return; if ({}) SEND;", a.text, b.text),
+        formatted("int x = 0; if ({}) x = {}; if (x) SEND;", a.text, b.text),
+        formatted("int x = 2; if ({}) x = {} ? 7 : 2; if (x > 2) SEND;", a.text, b.text),
+        formatted("if ({}) {{ if (!({})) return; }} else return; SEND;", a.text, b.text)};
+    return {gid + bodies[pick(0, 4)], [=](Position p) { return a.at(p) && b.at(p); }};
+}
+
 TEST(KernelProfile, RandomGuardsAgreeWithBruteForce) {
-    expect_property(150, [] {
-        const bool is_of_threads = pick(0, 2) == 0;
-        const Formula a = random_guard(2, is_of_threads);
-        const Formula b = random_guard(1, is_of_threads);
-        const std::string body =
-            std::array{formatted("if ({}) if ({}) SEND;", a.text, b.text),
-                       formatted("if (!({})) return; if ({}) SEND;", a.text, b.text),
-                       formatted("int x = 0; if ({}) x = {}; if (x) SEND;", a.text, b.text),
-                       formatted("if ({}) {{ if (!({})) return; }} else return; SEND;", a.text,
-                                 b.text)}[pick(0, 3)];
-        RC_LOG() << body;
-        const Profiled kernel(gid + body, formatted("{}, {}", random_ctas, random_threads));
-        const Formula both{"", [&](Position p) { return a.at(p) && b.at(p); }};
-        Event nobody{.reach = {.threads = std::vector<bool>(random_threads), .ctas = 0}};
-        const Event event = kernel.calls().empty() ? nobody : kernel.call();
-        for (const int n : {-5, 0, 1, 32, 70}) check_claims(event, both, n);
-        if (is_of_threads) RC_ASSERT(event.reach.threads_are_exact);
+    // Many kernels share a file, since starting the parser costs more than they do.
+    constexpr std::size_t batch = 60;
+    expect_property(10, [] {
+        std::vector<Formula> guards;
+        std::vector<std::string> bodies;
+        for (std::size_t i = 0; i < batch; ++i) {
+            guards.push_back(random_body(i % 3 == 0));
+            bodies.push_back(guards.back().text);
+        }
+        const SourceFile file =
+            kernels_with(bodies, formatted("{}, {}", random_ctas, random_threads));
+        const Event nobody{.reach = {.threads = std::vector<bool>(random_threads), .ctas = 0}};
+        for (std::size_t i = 0; i < batch; ++i) {
+            RC_LOG() << bodies[i] << '\n';
+            const Profiled kernel(file.kernels.at(i));
+            const Event event = kernel.calls().empty() ? nobody : kernel.call();
+            for (const int n : {-5, 0, 1, 32, 70}) check_claims(event, guards[i], n);
+            if (i % 3 == 0) RC_ASSERT(event.reach.threads_are_exact);
+        }
     });
 }
 

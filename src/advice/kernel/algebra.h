@@ -93,6 +93,7 @@ struct Sum {
     [[nodiscard]] Uniformity level() const;
     [[nodiscard]] Range range_of_terms() const;
     [[nodiscard]] Range range() const;
+    [[nodiscard]] bool is_boolean() const { return range().least >= 0 && range().most <= 1; }
     /// Powers of two.
     [[nodiscard]] std::int64_t multiple_of_terms() const;
     [[nodiscard]] std::int64_t multiple() const;

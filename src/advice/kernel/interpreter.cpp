@@ -160,8 +160,20 @@ private:
         run(branch.body);
         std::swap(state_, other);
         run(branch.other);
+        if (!state_.path.is_dead() && !other.path.is_dead()) keep_flags(condition, other.values);
         merge(std::move(other), choice);
         if (pending_jumps() == jumps) rejoin(entered);
+    }
+
+    /// A flag that the arms of a branch set stays a formula, so that a later test of it tells who
+    /// took which. This is how `a && f()` arrives.
+    void keep_flags(Value condition, Values& if_true) {
+        for (std::size_t i = 0; i < if_true.size(); ++i) {
+            Value& if_false = state_.values[i];
+            if (if_true[i] == if_false || !if_true[i] || !if_false) continue;
+            if (if_true[i]->is_boolean() && if_false->is_boolean())
+                if_true[i] = if_false = algebra_.apply("?:", {condition, if_true[i], if_false});
+        }
     }
 
     void run_helper(const Statement& helper) {

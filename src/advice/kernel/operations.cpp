@@ -43,10 +43,6 @@ bool is_power_of_two(Number number) {
     return number > 0 && std::has_single_bit(Bits(number));
 }
 
-bool is_boolean(Value value) {
-    return value->range().least >= 0 && value->range().most <= 1;
-}
-
 Range quotient_range(Range range, Number divisor) {
     return {range.least == -endless ? -endless : floor_divide(range.least, divisor),
             range.most == endless ? endless : range.most / divisor};
@@ -165,7 +161,7 @@ Value Algebra::is_zero(Value value) {
 }
 
 Value Algebra::truth(Value value) {
-    return is_boolean(value) ? value : is_zero(is_zero(value));
+    return value->is_boolean() ? value : is_zero(is_zero(value));
 }
 
 Value Algebra::logical(std::string_view operation, Value a, Value b) {
@@ -179,7 +175,7 @@ Value Algebra::logical(std::string_view operation, Value a, Value b) {
 }
 
 Value Algebra::bitwise(std::string_view operation, Value a, Value b) {
-    if (is_boolean(a) && is_boolean(b) && operation != "^")
+    if (a->is_boolean() && b->is_boolean() && operation != "^")
         return logical(operation == "&" ? "&&" : "||", a, b);
     if (a->number()) std::swap(a, b);
     if (operation != "&") return derived(operation_on(operation, {a, b}));
@@ -234,7 +230,9 @@ Value Algebra::binary(std::string_view operation, Value a, Value b) {
 
 Value Algebra::conditional(Value condition, Value a, Value b) {
     if (condition->number()) return condition->constant != 0 ? a : b;
-    if (is_boolean(a) && is_boolean(b))
+    if (a == condition) a = constant(1);
+    if (b == condition) b = constant(0);
+    if (a->is_boolean() && b->is_boolean())
         return logical("||", logical("&&", condition, a), logical("&&", is_zero(condition), b));
     Value& known = derived_[{"?:", {condition, a, b}}];
     if (known) return known;
