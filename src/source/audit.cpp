@@ -77,7 +77,9 @@ private:
         };
         const auto nearest = std::ranges::min_element(unit_.errors, {}, distance);
         if (nearest == unit_.errors.end()) return {};
-        return formatted(" (line {}: {})", place_of(*nearest).line, nearest->text);
+        const SourcePlace place = place_of(*nearest);
+        return formatted(" ({}:{}: {})", place.file.substr(place.file.rfind('/') + 1), place.line,
+                         nearest->text);
     }
 
     void check_headers() {
@@ -92,11 +94,16 @@ private:
 
     /// Later errors mostly follow from the first, so each kernel gets one gap.
     void check_errors() {
+        // A project's own copy of an API function is not followed, so its body may be broken.
+        std::set<std::string_view> own_api;
+        for (const Function& function : unit_.functions) {
+            if (!function.is_prelude && describe_api(function.name)) own_api.insert(function.name);
+        }
         for (LoweredKernel& kernel : kernels_) {
             const Remark* first = nullptr;
             std::set<std::string_view> messages;
             for (const Remark& error : unit_.errors) {
-                if (!reaches(kernel, error.token)) continue;
+                if (!reaches(kernel, error.token) || own_api.contains(text(error.token))) continue;
                 messages.insert(error.text);
                 if (first == nullptr) first = &error;
             }

@@ -7,6 +7,7 @@
 #include "source/audit.h"
 #include "source/clang/parse.h"
 #include "source/flags.h"
+#include "source/guesses.h"
 #include "source/isolation.h"
 #include "source/raw_text.h"
 #include "source/reading.h"
@@ -75,6 +76,32 @@ SourceFile reduce(const syntax::Unit& unit) {
     return file;
 }
 
+std::size_t losses(const SourceFile& file) {
+    const auto is_loss = [](const Gap& gap) {
+        return gap.id.starts_with("lost-") || gap.id == "partial-launch";
+    };
+    std::size_t count = std::ranges::count_if(file.gaps, is_loss);
+    for (const Kernel& kernel : file.kernels) count += std::ranges::count_if(kernel.gaps, is_loss);
+    return count;
+}
+
+/// Delivers the better of this parse and, if it lost something, one with its missing names guessed.
+void deliver_best(const ParseJob& job, const syntax::Unit& unit) {
+    SourceFile first = reduce(unit);
+    const std::string guesses = losses(first) > 0 ? guessed_declarations(unit) : "";
+    if (!guesses.empty()) {
+        offer(packed(first));
+        parse({job.path, job.text, job.arguments, guesses, unit.errors},
+              [&](const syntax::Unit& mended) {
+                  SourceFile second = reduce(mended);
+                  const bool is_better = losses(second) < losses(first) &&
+                                         second.kernels.size() >= first.kernels.size();
+                  deliver(packed(std::move(is_better ? second : first)));
+              });
+    }
+    deliver(packed(std::move(first)));
+}
+
 }  // namespace
 
 SourceFile read_source(const SourceRequest& request) {
@@ -82,7 +109,7 @@ SourceFile read_source(const SourceRequest& request) {
     // The child would wait for ever on a table that another thread was still building.
     describe_api("nvshmem_quiet");
     return unpacked(run_isolated(request.path, [&] {
-        parse(job, [](const syntax::Unit& unit) { deliver(packed(reduce(unit))); });
+        parse(job, [&](const syntax::Unit& unit) { deliver_best(job, unit); });
     }));
 }
 

@@ -24,7 +24,7 @@ enum class Outcome { died, delivered, refused, out_of_time, out_of_memory };
 
 /// Shared with the child. A pipe would leak into the children of other threads.
 struct Mailbox {
-    Outcome outcome;
+    volatile Outcome outcome;  // A signal handler reads it.
     std::size_t size;
     char text[std::size_t{256} << 20];
 };
@@ -36,11 +36,17 @@ Mailbox* mailbox = nullptr;
 long first_kibibytes = 0;
 int checks = 0;
 
-[[noreturn]] void finish(Outcome outcome, std::string_view text = "") {
-    if (text.size() > sizeof mailbox->text) finish(Outcome::out_of_memory);
+void post(Outcome outcome, std::string_view text) {
+    if (text.size() > sizeof mailbox->text) return post(Outcome::out_of_memory, "");
+    mailbox->outcome = Outcome::died;
     std::memcpy(mailbox->text, text.data(), text.size());
     mailbox->size = text.size();
     mailbox->outcome = outcome;
+}
+
+[[noreturn]] void finish(Outcome outcome, std::string_view text = "") {
+    if (outcome == Outcome::delivered || mailbox->outcome != Outcome::delivered)
+        post(outcome, text);
     _exit(0);
 }
 
@@ -89,6 +95,10 @@ void check_limits(int /*signal*/) {
 }
 
 }  // namespace
+
+void offer(std::string_view result) {
+    post(Outcome::delivered, result);
+}
 
 void deliver(std::string_view result) {
     finish(Outcome::delivered, result);

@@ -44,7 +44,7 @@ void Translator::add_template_argument(Node& call, const clang::TemplateArgument
     } else if (argument.getKind() == clang::TemplateArgument::Expression) {
         const Expr& value = *argument.getAsExpr();
         Expr::EvalResult result;
-        if (!value.isValueDependent() && value.getType()->isEnumeralType() &&
+        if (!value.isInstantiationDependent() && value.getType()->isEnumeralType() &&
             value.EvaluateAsInt(result, context_)) {
             name = enumerator_name(value.getType(), result.Val.getInt());
         }
@@ -179,9 +179,11 @@ const Node* Translator::recovered(const clang::RecoveryExpr& from) {
         // A call whose arguments fit no overload keeps its callee first.
         const Expr* head = parts[0]->IgnoreParenImpCasts();
         const auto* name = dyn_cast<clang::DeclRefExpr>(head);
-        const bool is_function = llvm::isa<clang::OverloadExpr>(head) ||
-                                 (name && llvm::isa<clang::FunctionDecl>(name->getDecl())) ||
-                                 head->hasPlaceholderType(clang::BuiltinType::BoundMember);
+        const auto* access = dyn_cast<clang::MemberExpr>(head);
+        const bool is_function =
+            llvm::isa<clang::OverloadExpr>(head) ||
+            (name && llvm::isa<clang::FunctionDecl>(name->getDecl())) ||
+            (access && llvm::isa<clang::CXXMethodDecl>(access->getMemberDecl()));
         const syntax::TokenIndex next = token_at(parts[0]->getEndLoc()) + 1;
         if (is_function && next < unit_.tokens.size() && unit_.tokens[next].text == "(") {
             return call(from, *parts[0], parts.drop_front());

@@ -248,7 +248,7 @@ private:
     const Use& use_;
 };
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_with_prelude() {
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_with_prelude(const ParseJob& job) {
     auto prelude = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
     auto files =
         llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
@@ -256,6 +256,8 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_with_prelude() {
     for (const PreludeFile& file : prelude_files()) {
         prelude->addFile(file.path, 0, llvm::MemoryBuffer::getMemBufferCopy(file.text));
     }
+    prelude->addFile(std::string(prelude_folder) + "guesses.h", 0,
+                     llvm::MemoryBuffer::getMemBufferCopy(job.declarations));
     return files;
 }
 
@@ -263,6 +265,7 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_with_prelude() {
 
 void parse(const ParseJob& job, const Use& use) {
     Recorder recorder;
+    recorder.unit.errors = job.errors;
     clang::CompilerInstance compiler;
     std::vector<const char*> arguments;
     for (const std::string& argument : job.arguments) arguments.push_back(argument.c_str());
@@ -276,7 +279,7 @@ void parse(const ParseJob& job, const Use& use) {
     compiler.getDiagnosticOpts().ShowCarets = false;  // Or it prints a count of errors.
     compiler.createDiagnostics(&errors, /*ShouldOwnClient=*/false);
     compiler.getDiagnostics().setFatalsAsError(true);
-    compiler.createFileManager(files_with_prelude());
+    compiler.createFileManager(files_with_prelude(job));
     Action action(recorder, use);
     compiler.ExecuteAction(action);
 }

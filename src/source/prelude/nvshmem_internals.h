@@ -23,3 +23,14 @@ typedef uint32_t __be32;
 typedef uint64_t __be64;
 template <int I, class... Ts>
 constexpr std::tuple_element_t<I, std::tuple<Ts...>> get(const nvshmemx::shape<Ts...>&);
+namespace cg = cooperative_groups;
+
+// In 3.4 these may take a root.
+namespace nvshmemx {
+#define ROOTED_(N) template <class Src, class Dst, class At, tile_coll_algo_t> \
+    int N(nvshmem_team_t, Src, Dst, At, At, int, uint64_t);
+#define SCOPES_(N) ROOTED_(N) ROOTED_(N##_warp) ROOTED_(N##_warpgroup) ROOTED_(N##_block)
+SCOPES_(tile_sum_allreduce) SCOPES_(tile_min_allreduce) SCOPES_(tile_max_allreduce)
+#undef ROOTED_
+#undef SCOPES_
+}

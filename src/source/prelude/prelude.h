@@ -63,3 +63,4 @@
 #include "cuda_device.h"
 #include "cuda_host.h"
 #include "nvshmem_api.h"
+#include "guesses.h"  // Written for each parse; see guesses.cpp.
