@@ -32,6 +32,10 @@ const LintCase correctness[] = {
         nvshmem_put32(dst, src, bytes [[|| / 4]], pe); //!)"},
     {"error byte-count", R"(int row[8];
         nvshmem_int_get(row, src, sizeof row [[|| / sizeof row[0] ]], pe); //!)"},
+    {"error byte-count", R"(constexpr int size = sizeof(int4) [[|| / 4]];
+        nvshmem_int_put(dst, src, n * size, pe); //!)"},
+    {"error byte-count", R"(int size = sizeof(int4) [[|| >> 2]];
+        nvshmem_int_put(dst, src, size, pe); //!)"},
     {.expected = "error byte-count",
      .host =
          "nvshmemx_int_put_on_stream(dst, src, count [[* || /]] sizeof(int), peer, stream); //!"},
@@ -55,6 +59,11 @@ const LintCase correctness[] = {
         })"},
     {"warning nbi-source-rewritten", R"(nvshmemx_int_put_nbi_block(dst, src, 128, pe);
         src[tid [[|| + 128]] ] = 0; //!)"},
+    {"warning nbi-source-rewritten", R"(for (int i = 0; i < n; ++i) {
+            for (int j = tid; j < 1024; j += 128) src[j] += i; //!
+            __syncthreads();
+            [[|| if (i == n - 1)]] nvshmemx_int_put_nbi_block(dst, src, 1024, pe);
+        })"},
     {"warning nbi-result-read-early", R"(nvshmemx_int_get_nbi_block(dst, src, 128, pe);
         [[nvshmem_fence || nvshmem_quiet]]();
         flag[tid] = dst[tid]; //!)"},
@@ -68,6 +77,9 @@ const LintCase correctness[] = {
         nvshmem_uint64_wait_until(flag, NVSHMEM_CMP_EQ, 1);)"},
     {"warning flag-without-fence", R"(if (n > 0) nvshmem_int_put(dst, src, n, pe);
         if (n [[> || <=]] 0) nvshmemx_signal_op(flag, 1, NVSHMEM_SIGNAL_SET, pe); //!)"},
+    {"warning flag-without-fence", R"(if (tid == 32) nvshmem_int_put(dst, src, n, pe);
+        [[__syncthreads(); ||]]
+        if (tid == 0) nvshmemx_signal_op(flag, 1, NVSHMEM_SIGNAL_SET, pe); //!)"},
     {"warning sync-as-completion", R"(nvshmemx_int_put_nbi_block(dst, src, 128, pe);
         [[nvshmemx_sync_all_block || nvshmemx_barrier_all_block]](); //!
         flag[tid] = dst[tid];)"},
@@ -149,6 +161,10 @@ const LintCase performance[] = {
         nvshmem_fence();
         nvshmemx_signal_op(flag, 1, NVSHMEM_SIGNAL_SET, pe);)"},
     {"note unused-fetch", "[[|| src[0] =]] nvshmem_int_atomic_fetch_add(dst, 1, pe); //!"},
+    {"note unused-fetch", R"(for (int i = 0; i < n; ++i) {
+            nvshmem_int_atomic_fetch_inc(dst, pe); //!
+            [[|| nvshmem_quiet();]]
+        })"},
     {.expected = "note allocation-in-loop", .host = R"(for (int i = 0; i < count; ++i) {
          dst = (int*)nvshmem_malloc(64); //!
          k<<<1, 1>>>(dst, src, flag, count, peer);
@@ -161,26 +177,29 @@ const LintCase performance[] = {
 };
 
 TEST(Lint, EachCorrectnessRuleFiresAndHasANearMiss) {
-    for (const LintCase& example : correctness) expect_fires_and_misses(example);
+    expect_fires_and_misses(correctness);
 }
 
 TEST(Lint, EachPerformanceRuleFiresAndHasANearMiss) {
-    for (const LintCase& example : performance) expect_fires_and_misses(example);
+    expect_fires_and_misses(performance);
 }
 
 TEST(Lint, NolintSilencesOnlyTheRulesThatItNames) {
     const std::string call = "nvshmem_int_put(dst, src, sizeof(int), pe);";
-    expect_fires_and_misses(
-        {"error byte-count", call + " // NOLINT([[scalar-loop||byte-count]]) //!"});
-    expect_fires_and_misses(
-        {"error byte-count", "// [[||NOLINTNEXTLINE(byte-count)]]\n" + call + " //!"});
+    const LintCase cases[] = {
+        {"error byte-count", call + " // NOLINT([[scalar-loop||byte-count]]) //!"},
+        {"error byte-count", "// [[||NOLINTNEXTLINE(byte-count)]]\n" + call + " //!"},
+    };
+    expect_fires_and_misses(cases);
 }
 
 TEST(Lint, ALineThatSeveralLaunchesShareIsReportedOnceAtItsGravest) {
-    expect_fires_and_misses({.expected = "error divergent-group-call",
-                             .body = "[[if (tid == 0) ||]] nvshmemx_sync_all_block(); //!",
-                             .host = "k<<<1, count>>>(dst, src, flag, count, peer);"
-                                     "k<<<1, 64>>>(dst, src, flag, count, peer);"});
+    const LintCase twice{.expected = "error divergent-group-call",
+                         .body = "[[if (tid == 0) ||]] nvshmemx_sync_all_block(); //!",
+                         .host =
+                             "k<<<1, count>>>(dst, src, flag, count, peer);"
+                             "k<<<1, 64>>>(dst, src, flag, count, peer);"};
+    expect_fires_and_misses({&twice, 1});
 }
 
 TEST(Lint, EveryRuleIsDocumented) {

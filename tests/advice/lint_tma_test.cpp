@@ -71,6 +71,11 @@ const LintCase cases[] = {
         }
         RELEASE)"},
 
+    {.expected = "note tma-concurrent-staging",
+     .body = R"(GIVE(RECOMMENDED)
+        nvshmemx_int_put_warp(dst [[+ tid / 32 * 256 ||]], src, 256, pe); //!)",
+     .host = ""},
+
     {"error tma-quiet-misses-issuer", R"(GIVE(RECOMMENDED)
         nvshmemx_int_put_nbi_block(dst, src, 1024, pe);
         __syncthreads();
@@ -141,11 +146,12 @@ const LintCase cases[] = {
 };
 
 TEST(LintTma, EachRuleFiresAndHasANearMiss) {
-    for (const LintCase& example : cases) expect_fires_and_misses(example);
+    expect_fires_and_misses(cases);
 }
 
 TEST(LintTma, TheRemedyForTheSlotScanKeepsCompletion) {
-    const auto findings = lint_program(program_of({.body = quiet_loop}, true), v38_cft);
+    const SourceFile file = parse_cuda(lint_macros + code_of({.body = quiet_loop}, true));
+    const auto findings = lint_kernels(file, file.kernels, v38_cft);
     ASSERT_EQ(findings.size(), 1);
     EXPECT_TRUE(contains(findings[0].finding.fix, "every thread call nvshmemx_quiet_block()"));
     EXPECT_TRUE(contains(findings[0].finding.fix, "Do not leave it to thread 0"));
@@ -153,11 +159,8 @@ TEST(LintTma, TheRemedyForTheSlotScanKeepsCompletion) {
 
 TEST(LintTma, OurOwnBenchmarkGetsNoWarning) {
     const SourceFile file = read_source({SOURCE_DIR "/benchmark/main.cu"});
-    std::vector<KernelProfile> profiles;
-    for (const Kernel& kernel : file.kernels)
-        std::ranges::move(profile_kernel(kernel, {}), std::back_inserter(profiles));
     ASSERT_GT(std::ranges::count(file.kernels, "staged_kernel", &Kernel::name), 0);
-    for (const auto& [finding, place, kernel] : lint(file, profiles, {}))
+    for (const auto& [finding, place, kernel] : lint_kernels(file, file.kernels, {}))
         EXPECT_EQ(finding.severity, Severity::note) << finding.id << " in " << kernel;
 }
 

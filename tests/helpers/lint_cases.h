@@ -4,6 +4,7 @@
 
 #include "advice/lint/lint.h"
 #include "helpers/source.h"
+#include "support/format.h"
 
 namespace shmemtune::test {
 
@@ -21,20 +22,28 @@ struct LintCase {
     std::string host = "k<<<4, 128>>>(dst, src, flag, count, peer);";
 };
 
-inline std::string program_of(const LintCase& example, bool fires) {
-    std::string text = R"(
+inline const std::string lint_macros = R"(
 #define GIVE(size) nvshmemx_give_smem(smem, nvshmemx_ask_smem(NVSHMEMX_SMEM_##size)); __syncthreads();
 #define RELEASE nvshmem_quiet(); __syncthreads(); nvshmemx_release_smem();
 #define POINTER_TMA nvshmemx::addressing::Pointer, nvshmemx::transport_policy::TMA, nvshmemx::threadgroup::block
 #define NETWORK nvshmemx::addressing::Auto, nvshmemx::transport_policy::Network, nvshmemx::threadgroup::block
 __device__ void elsewhere();
-__global__ void k(int* dst, int* src, uint64_t* flag, int n, int pe) {
+)";
+
+/// With names of its own, so that a table is parsed only once.
+inline std::string code_of(const LintCase& example, bool fires, std::size_t number = 0) {
+    std::string text = formatted(R"(#undef k
+#define k kernel{0}
+__global__ void k(int* dst, int* src, uint64_t* flag, int n, int pe) {{
 extern __shared__ char smem[];
 const int tid = threadIdx.x;
-)" + example.body + R"(
-}
-void run(int* dst, int* src, uint64_t* flag, int count, int peer, cudaStream_t stream) {
-)" + example.host + "\n}\n";
+{1}
+}}
+void run{0}(int* dst, int* src, uint64_t* flag, int count, int peer, cudaStream_t stream) {{
+{2}
+}}
+)",
+                                 number, example.body, example.host);
     for (std::size_t open = 0; (open = text.find("[[")) != std::string::npos;) {
         const std::size_t middle = text.find("||", open);
         const std::size_t close = text.find("]]", middle);
@@ -45,35 +54,48 @@ void run(int* dst, int* src, uint64_t* flag, int count, int peer, cudaStream_t s
     return text;
 }
 
-inline std::vector<LintFinding> lint_program(const std::string& program, const Target& target) {
-    const SourceFile file = parse_cuda(program);
+inline std::vector<LintFinding> lint_kernels(const SourceFile& file,
+                                             std::span<const Kernel> kernels,
+                                             const Target& target) {
     std::vector<KernelProfile> profiles;
-    for (const Kernel& kernel : file.kernels) {
-        if (!contains(program, "elsewhere(); ")) {
-            EXPECT_TRUE(kernel.gaps.empty()) << kernel.gaps[0].message << program;
-        }
+    for (const Kernel& kernel : kernels)
         std::ranges::move(profile_kernel(kernel, {}), std::back_inserter(profiles));
-    }
     return lint(file, profiles, target);
 }
 
-inline void expect_fires_and_misses(const LintCase& example) {
-    const std::string id(words(example.expected).back());
-    EXPECT_EQ(std::ranges::count(lint_rules(), id, &LintRule::id), 1) << id;
-    for (const bool fires : {true, false}) {
-        const std::string program = program_of(example, fires);
+inline void expect_findings(std::span<const LintCase> cases, bool fires) {
+    std::string program = lint_macros;
+    std::vector<std::size_t> ends{split(program, '\n').size() - 1};
+    for (const LintCase& example : cases) {
+        program += code_of(example, fires, ends.size());
+        ends.push_back(split(program, '\n').size() - 1);
+    }
+    const SourceFile file = parse_cuda(program);
+    ASSERT_EQ(file.kernels.size(), cases.size());
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+        const LintCase& example = cases[i];
+        SCOPED_TRACE(code_of(example, fires));
+        const std::string id(words(example.expected).back());
+        EXPECT_EQ(std::ranges::count(lint_rules(), id, &LintRule::id), 1);
+        // A near miss must not be quiet only because it does not parse.
+        EXPECT_TRUE(file.kernels[i].gaps.empty() || contains(example.body, "elsewhere"));
         const Target target =
             fires ? example.target : example.near_miss_target.value_or(example.target);
         std::string found;
-        for (const auto& [finding, place, kernel] : lint_program(program, target)) {
-            if (finding.id != id) continue;
+        for (const auto& [finding, place, kernel] :
+             lint_kernels(file, {&file.kernels[i], 1}, target)) {
+            if (finding.id != id || place.line <= ends[i] || place.line > ends[i + 1]) continue;
             found += std::string(name_of(finding.severity)) + " " + id;
-            EXPECT_TRUE(contains(split(program, '\n').at(place.line - 1), "//!"))
-                << id << place.line;
-            EXPECT_FALSE(finding.message.empty() || finding.fix.empty()) << id;
+            EXPECT_TRUE(contains(split(program, '\n').at(place.line - 1), "//!"));
+            EXPECT_FALSE(finding.message.empty() || finding.fix.empty());
         }
-        EXPECT_EQ(found, fires ? example.expected : "") << example.body;
+        EXPECT_EQ(found, fires ? example.expected : "");
     }
+}
+
+inline void expect_fires_and_misses(std::span<const LintCase> cases) {
+    expect_findings(cases, true);
+    expect_findings(cases, false);
 }
 
 }  // namespace shmemtune::test

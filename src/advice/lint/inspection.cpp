@@ -65,6 +65,13 @@ bool is_by_every_thread(const Event& event) {
            thread_count(event) == std::ssize(event.reach.threads);
 }
 
+bool share_a_thread(const Event& one, const Event& other) {
+    for (std::size_t thread = 0; thread < one.reach.threads.size(); ++thread) {
+        if (one.reach.threads[thread] && other.reach.threads[thread]) return true;
+    }
+    return false;
+}
+
 const LoopFacts* loop_of(const Event& event) {
     for (auto loop = event.loops.rbegin(); loop != event.loops.rend(); ++loop) {
         if (loop->trips.value_or(2) > 1) return &*loop;
@@ -150,13 +157,20 @@ std::vector<bool> Inspection::reachable(const Event& from, const Edges& edges,
     return seen;
 }
 
-Events Inspection::after(const Event& event, const EventTest& stop) const {
-    const std::vector<bool> seen = reachable(event, next_, stop);
+Events Inspection::marked(const std::vector<bool>& marks) const {
     Events events;
-    for (const Event& other : profile.events) {
-        if (seen[index_of(other)]) events.push_back(&other);
+    for (const Event& event : profile.events) {
+        if (marks[index_of(event)]) events.push_back(&event);
     }
     return events;
+}
+
+Events Inspection::before(const Event& event, const EventTest& stop) const {
+    return marked(reachable(event, previous_, stop));
+}
+
+Events Inspection::after(const Event& event, const EventTest& stop) const {
+    return marked(reachable(event, next_, stop));
 }
 
 bool Inspection::follows(const Event& first, const Event& then, const EventTest& remedy) const {

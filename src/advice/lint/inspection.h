@@ -26,6 +26,7 @@ bool has_same_peer(const Event& one, const Event& other);
 std::int64_t thread_count(const Event& event);
 int first_thread(const Event& event);
 bool is_by_every_thread(const Event& event);
+bool share_a_thread(const Event& one, const Event& other);
 
 /// The innermost loop that can run more than once.
 const LoopFacts* loop_of(const Event& event);
@@ -52,7 +53,8 @@ public:
     [[nodiscard]] Events just_before(const Event& event) const;
     [[nodiscard]] Events just_after(const Event& event) const;
 
-    /// Those that can follow. A path ends at the first event that passes `stop`.
+    /// Those that can precede or follow. A path ends at the first event that passes `stop`.
+    [[nodiscard]] Events before(const Event& event, const EventTest& stop) const;
     [[nodiscard]] Events after(const Event& event, const EventTest& stop = {}) const;
 
     /// Whether one run gets to both in this order, with nothing on any path between them that is,
@@ -90,6 +92,7 @@ private:
 
     [[nodiscard]] std::size_t index_of(const Event& event) const;
     [[nodiscard]] Events events_at(const std::vector<std::size_t>& indices) const;
+    [[nodiscard]] Events marked(const std::vector<bool>& marks) const;
     [[nodiscard]] std::vector<bool> reachable(const Event& from, const Edges& edges,
                                               const EventTest& stop) const;
     [[nodiscard]] std::optional<std::set<std::string>> conditions(const Event& event) const;

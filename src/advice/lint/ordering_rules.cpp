@@ -33,6 +33,18 @@ bool lies_in(const Sum& address, const Sum& buffer, std::optional<std::int64_t> 
     return offset && *offset >= 0 && *offset < bytes.value_or(1);
 }
 
+/// An earlier line runs in a later round. By then the source may have moved, and the put may be one
+/// that only the last round makes.
+bool clashes_in_next_round(const Inspection& kernel, const Event& call, const Event& store) {
+    const auto stays = [&](const LoopFacts& loop) {
+        return kernel.is_invariant(call, api_of(call).source, loop) &&
+               (!is_in(store, loop) || store.loops.size() > call.loops.size() ||
+                kernel.is_invariant(store, 0, loop));
+    };
+    return loop_of(call) != nullptr && kernel.runs_whenever(call, store) &&
+           std::ranges::all_of(call.loops, stays);
+}
+
 void check_source_reuse(Inspection& kernel, const Event& call) {
     const auto frees_source = [](const Event& event) {
         return may_complete(event) || calls(event, {flush, fence});
@@ -42,15 +54,9 @@ void check_source_reuse(Inspection& kernel, const Event& call) {
     for (const Event* store : kernel.after(call, frees_source)) {
         if (!is_store(*store) || !lies_in(kernel.first_value(*store, 0), buffer, call.bytes))
             continue;
-        // An earlier line runs in a later round, by when either address may have moved.
-        const bool stays =
-            store > &call || std::ranges::all_of(call.loops, [&](const auto& loop) {
-                return kernel.is_invariant(call, source, loop) &&
-                       argument(*store, 0).base == argument(call, source).base &&
-                       kernel.outline.step(store->statement->operands[0], *loop.statement)
-                               .value_or(0) == 0;
-            });
-        if (!stays || !kernel.follows(call, *store, frees_source)) continue;
+        if ((store < &call && !clashes_in_next_round(kernel, call, *store)) ||
+            !kernel.follows(call, *store, frees_source))
+            continue;
         kernel.report(*store,
                       {"nbi-source-rewritten", warning,
                        formatted("This overwrites the source of {} (line {}), which may still be "
@@ -150,12 +156,18 @@ void check_flags(Inspection& kernel) {
     const auto orders = [&](const Event& event) {
         return may_complete(event) || calls(event, {fence}) || is_system_fence(kernel, event);
     };
+    const auto may_meet = [](const Event& event) {
+        return is_cta_barrier(event) || is_intrinsic(event, {"syncwarp", "named-barrier"});
+    };
     for (const Event* flag : kernel.calls_of({signal, scalar_put, atomic})) {
         if (!is_plain(*flag) || !(calls(*flag, {signal}) || is_awaited(kernel, *flag))) continue;
-        for (const Event* data : kernel.calls_of({put, scalar_put, strided_put})) {
-            if (data >= flag || !is_plain(*data) || !has_same_peer(*data, *flag) ||
-                is_awaited(kernel, *data) || !kernel.follows(*data, *flag, orders))
+        for (const Event* data : kernel.before(*flag, orders)) {
+            if (data >= flag || !calls(*data, {put, scalar_put, strided_put}) || !is_plain(*data) ||
+                !has_same_peer(*data, *flag) || is_awaited(kernel, *data) ||
+                !kernel.follows(*data, *flag, orders))
                 continue;
+            // Threads that never meet have jobs of their own.
+            if (!share_a_thread(*data, *flag) && kernel.follows(*data, *flag, may_meet)) continue;
             kernel.report(
                 *flag,
                 {"flag-without-fence", warning,
@@ -175,8 +187,10 @@ void check_syncs(Inspection& kernel) {
         return may_complete(event) || is_system_fence(kernel, event);
     };
     for (const Event* call : kernel.calls_of({sync})) {
-        for (const Event* data : kernel.calls_of({put, scalar_put, strided_put})) {
-            if (data > call || !kernel.follows(*data, *call, completes)) continue;
+        for (const Event* data : kernel.before(*call, completes)) {
+            if (data > call || !calls(*data, {put, scalar_put, strided_put}) ||
+                !kernel.follows(*data, *call, completes))
+                continue;
             // The peer runs this kernel too, and so reads what was put to it.
             const Sum buffer = kernel.first_value(*data, api_of(*data).destination);
             const auto reads_data = [&](const Expression& address, const Statement& at) {
@@ -213,7 +227,10 @@ void check_chunk_counters(Inspection& kernel) {
             }))
             continue;
         const auto counter = argument(*call, api.signal_address).base;
-        for (const Event* reader : kernel.calls_of({wait})) {
+        Events readers = kernel.calls_of({wait});
+        std::ranges::stable_partition(readers,
+                                      [&](const Event* event) { return is_in(*event, *loop); });
+        for (const Event* reader : readers) {
             const LoopFacts* rounds = loop_of(*reader);
             if (!counter || argument(*reader, 0).base != counter || rounds == nullptr ||
                 reader->operands.size() != 3 || !kernel.is_invariant(*reader, 0, *rounds) ||

@@ -182,6 +182,10 @@ void check_proxy_load(Inspection& kernel, const Event& call) {
 void check_unused_fetch(Inspection& kernel, const Event& call) {
     const ApiFunction& api = api_of(call);
     if (!api.variant.starts_with("fetch_") || call.statement->result_is_used) return;
+    // A loop that waits in every round pays for the round trip anyway.
+    const LoopFacts* loop = loop_of(call);
+    const auto waits = [](const Event& event) { return calls(event, {wait, quiet, barrier}); };
+    if (loop != nullptr && kernel.any_in(*loop, waits)) return;
     kernel.report(call, {"unused-fetch", note,
                          formatted("{} waits a round trip for a value that is not used.", api.name),
                          formatted("Use atomic_{}, with a later quiet if it must be complete.",
@@ -233,8 +237,9 @@ void check_neighbours(Inspection& kernel, const Event& call) {
     const auto is_ordering = [](const Event& event) {
         return calls(event, {fence, quiet, barrier});
     };
-    for (const Event* sent : kernel.calls_of({put, scalar_put, get, put_signal, atomic})) {
-        if (sent != data && sent != next && includes(kernel.after(*sent, is_ordering), &call))
+    for (const Event* sent : kernel.before(call, is_ordering)) {
+        if (sent != data && sent != next &&
+            calls(*sent, {put, scalar_put, get, put_signal, atomic}))
             return;
     }
     if (calls(*data, {put}) && calls(*next, {signal})) {

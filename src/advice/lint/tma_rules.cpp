@@ -147,17 +147,22 @@ bool overlap_in_time(const Inspection& kernel, const Event& one, const Event& tw
                (!calls(event, {put, get, put_signal, quiet, fence, flush, query}) ||
                 is_cta_barrier(event));
     };
-    for (std::size_t thread = 0; thread < one.reach.threads.size(); ++thread) {
-        if (one.reach.threads[thread] && two.reach.threads[thread]) return false;
-    }
-    return std::none_of(&one + 1, &two, may_order) && kernel.run_together(one, two);
+    return !share_a_thread(one, two) && std::none_of(&one + 1, &two, may_order) &&
+           kernel.run_together(one, two);
+}
+
+/// Without a block size, an address of each caller's own shows that several are meant.
+bool has_several_callers(const Inspection& kernel, const Event& call) {
+    if (kernel.threads()) return call.callers_per_cta > 1;
+    const ValueFacts& address = argument(call, api_of(call).destination);
+    return address.differs_between_warps || address.uniformity == Uniformity::varying;
 }
 
 void check_concurrent_staging(Inspection& kernel) {
     Events earlier;
     for (const Event* call : kernel.calls_of({put, get, put_signal})) {
         const Event* give = kernel.registration_at(*call);
-        if (give == nullptr || api_of(*call).scope == Scope::block || !kernel.threads() ||
+        if (give == nullptr || api_of(*call).scope == Scope::block ||
             !call->reach.threads_are_exact || !is_staged(kernel, *call, *give))
             continue;
         // An atomic may be a lock.
@@ -169,10 +174,14 @@ void check_concurrent_staging(Inspection& kernel) {
             return overlap_in_time(kernel, *rival, *call);
         });
         earlier.push_back(call);
-        if (call->callers_per_cta.value_or(1) < 2 && related.size() < 2) continue;
+        if (!has_several_callers(kernel, *call) && related.size() < 2) continue;
+        const bool is_sure = has_staging_tile(kernel, *give).has_value() && call->bytes;
         kernel.report(
             *call,
-            {"tma-concurrent-staging", has_staging_tile(kernel, *give) ? error : warning,
+            {"tma-concurrent-staging",
+             !kernel.threads() ? note
+             : is_sure         ? error
+                               : warning,
              formatted("Several {}s of a registered CTA stage a put or get at once. They "
                        "share one tile and its barriers with no lock, which corrupts data "
                        "or kills the kernel.",
