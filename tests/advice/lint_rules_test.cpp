@@ -113,6 +113,8 @@ const LintCase correctness[] = {
     {"error strided-over-network", "nvshmem_int_iput(dst, src, 2, 2, n, pe); //!", proxy, mapped},
     {"warning shared-source-over-network", "nvshmemx_putmem_block(dst, smem, n, pe); //!", proxy,
      Target{}},
+    {"warning shared-source-over-network",
+     "[[|| if (nvshmem_ptr(dst, pe))]] nvshmemx_putmem_block(dst, smem, n, pe); //!", proxy},
     {"error float-atomic-gpu-initiated", "nvshmemx_float_atomic_add((float*)dst, 1, pe); //!",
      ibgda, proxy},
 };

@@ -158,6 +158,10 @@ void check_count(Inspection& kernel, const Event& call) {
 void check_route(Inspection& kernel, const Event& call) {
     const ApiFunction& api = api_of(call);
     const std::optional<bool> mapped = kernel.target.peers_are_mapped;
+    // The kernel may keep the call for the peers that nvshmem_ptr shows to be mapped.
+    if (call.reach.is_conditional &&
+        kernel.any([](const Event& event) { return calls(event, {pointer}); }))
+        return;
     if (calls(call, {strided_put, strided_get}) && mapped != true) {
         kernel.report(call, {"strided-over-network", mapped ? error : note,
                              formatted("{} is not implemented for a peer behind a NIC.", api.name),

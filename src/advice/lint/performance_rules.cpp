@@ -1,5 +1,6 @@
 #include "advice/lint/inspection.h"
 #include "support/format.h"
+#include "support/phrases.h"
 
 namespace shmemtune {
 namespace {
@@ -172,11 +173,12 @@ void check_proxy_load(Inspection& kernel, const Event& call) {
     const std::int64_t callers =
         *call.callers_per_cta * (call.reach.ctas_are_exact ? call.reach.ctas.value_or(1) : 1);
     if (callers < many_callers) return;
-    kernel.report(call, {"small-messages-over-proxy", warning,
-                         formatted("{} callers each send {} bytes, and one CPU thread must submit "
-                                   "them all.",
-                                   callers, *call.bytes),
-                         "Pack them into fewer, larger puts, or use IBGDA or GPUNetIO."});
+    kernel.report(call,
+                  {"small-messages-over-proxy", warning,
+                   formatted("{} callers each send {}, and one CPU thread must submit "
+                             "them all.",
+                             callers, count_of(static_cast<std::size_t>(*call.bytes), "byte")),
+                   "Pack them into fewer, larger puts, or use IBGDA or GPUNetIO."});
 }
 
 void check_unused_fetch(Inspection& kernel, const Event& call) {

@@ -271,7 +271,8 @@ enum tile_algo_t { PEER_PUSH_NBI = 0, PEER_PULL_NBI = 0, REMOTE_PUSH_NBI = 1, RE
 #define TILE_ROOTED_(N) TILE_(tile_coll_algo_t) N(TEAM_, Src, Dst, At, At, int, uint64_t);
 // 3.4 has _allreduce.
 #define TILE_REDUCE_(OP, S) TILE_ALL_(tile_##OP##_reduce##S) TILE_ROOTED_(tile_##OP##_reduce##S) \
-    TILE_ROOTED_(tile_##OP##_rooted_reduce##S) TILE_ROOTED_(tile_##OP##_allreduce##S)
+    TILE_ROOTED_(tile_##OP##_rooted_reduce##S) TILE_ALL_(tile_##OP##_allreduce##S) \
+    TILE_ROOTED_(tile_##OP##_allreduce##S)
 #define TILES_(S) TILE_(tile_algo_t) tile_put##S(Src, Dst, At, At, int, uint64_t); \
     TILE_(tile_algo_t) tile_get##S(Src, Dst, At, At, int, uint64_t); \
     TILE_ALL_(tile_allgather##S) TILE_ALL_(tile_broadcast##S) \
