@@ -84,7 +84,7 @@ std::string issuers_of(const Event& event) {
     if (reach.ctas)
         text += formatted(", in {}{}", reach.ctas_are_exact ? "" : "up to ",
                           count_of(*reach.ctas, "CTA"));
-    else if (!reach.ctas_are_exact)
+    else if (!reach.ctas_are_exact && event.issuers != "unknown")
         text += ", perhaps not in every CTA";
     return text;
 }
@@ -123,7 +123,8 @@ std::string kind_of(const ApiFunction& api) {
     Texts parts{std::string(name_of(api.operation))};
     if (api.element_bytes > 0 && !api.type.empty() && api.type != "mem")
         parts[0] += " of " + api.type + (is_digit(api.type[0]) ? "-bit elements" : "");
-    if (api.element_bytes > 0) parts.emplace_back(api.nonblocking ? "non-blocking" : "blocking");
+    if (api.count || api.nonblocking)
+        parts.emplace_back(api.nonblocking ? "non-blocking" : "blocking");
     parts.push_back(formatted("{} scope", name_of(api.scope)));
     if (api.route != Route::automatic) parts.push_back(formatted("over {}", name_of(api.route)));
     return join(parts, ", ");
@@ -172,8 +173,9 @@ void add_call(Document& document, const FoldedCall& call, const std::string& hom
     add("in the loop", [&](const auto& run) { return loops_of(*run.event, home); });
     add("next completion or fence", [&](const auto& run) { return completion_of(run, home); });
     if (call.ruled_out > 0) {
-        items.emplace_back(call.runs.empty() ? "never runs: constants rule it out"
-                                             : "ruled out by the constants of some launches");
+        items.emplace_back(call.runs.empty()
+                               ? "never runs: constants rule it out"
+                               : "constants rule it out in some instantiations or launches");
     }
     document.list(std::move(items));
 }
@@ -191,14 +193,18 @@ std::string describe_launches(const std::vector<const LaunchSite*>& sites,
     Texts blocks;
     Texts shared;
     Texts beside;
+    std::map<std::string, Texts> places;
     for (const LaunchSite* site : sites) {
         add_once(grids, dimensions_of(site->grid));
         add_once(blocks, dimensions_of(site->block));
         if (site->shared_bytes.number != 0)
             add_once(shared, value_text(site->shared_bytes.number, site->shared_bytes.text));
-        for (const OutsideCall& call : site->calls_beside)
-            add_once(beside, formatted("`{}` ({})", call.api.name, where(call.place, home)));
+        for (const OutsideCall& call : site->calls_beside) {
+            add_once(beside, call.api.name);
+            add_once(places[call.api.name], where(call.place, home));
+        }
     }
+    for (std::string& name : beside) name = formatted("`{}` ({})", name, join(places[name], ", "));
     const LaunchSite& site = *sites.front();
     std::string text = formatted(
         "launched at {} by `{}`{}{}: grid {}, block {}", where(site.place, home), site.form,

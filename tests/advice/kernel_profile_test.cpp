@@ -170,6 +170,24 @@ TEST(KernelProfile, ThreadsReturnFromALoopWithDifferentValues) {
     EXPECT_EQ(kernel.call().operands[2].uniformity, unknown);
 }
 
+TEST(KernelProfile, SeesWhichWarpsTakeARole) {
+    const Profiled kernel("if (role() == 3) SEND;", "4, 128", {}, R"(
+        __device__ int role() {
+            if (blockIdx.x % 2 == 0) {
+                if (threadIdx.x < 64) return 1; else return 2;
+            } else if (threadIdx.x / 32 == 1) return 3;
+            else return 4;
+        })");
+    EXPECT_EQ(kernel.call().issuers, "every lane of warp 1");
+    EXPECT_FALSE(kernel.call().reach.ctas_are_exact);
+}
+
+TEST(KernelProfile, AUniformGotoSetsNoThreadApart) {
+    EXPECT_EQ(Profiled("if (n) goto end; if (tid < 2) SEND; end:;").call().callers_per_cta, 2);
+    EXPECT_EQ(Profiled("if (n) goto end; if (tid) return; end: SEND;").call().most_callers_per_cta,
+              128);
+}
+
 TEST(KernelProfile, CodeBehindAGotoIsKeptButNotExact) {
     const Event event = Profiled("if (tid < 64) goto send; return; send: SEND;").call();
     EXPECT_FALSE(event.reach.threads_are_exact);
@@ -307,8 +325,9 @@ Formula random_body(bool is_of_threads) {
         formatted("if (!({})) return; if ({}) SEND;", a.text, b.text),
         formatted("int x = 0; if ({}) x = {}; if (x) SEND;", a.text, b.text),
         formatted("int x = 2; if ({}) x = {} ? 7 : 2; if (x > 2) SEND;", a.text, b.text),
+        formatted("int x = 2; if ({}) x = {} ? 7 : 3; if (x == 7) SEND;", a.text, b.text),
         formatted("if ({}) {{ if (!({})) return; }} else return; SEND;", a.text, b.text)};
-    return {gid + bodies[pick(0, 4)], [=](Position p) { return a.at(p) && b.at(p); }};
+    return {gid + bodies[pick(0, 5)], [=](Position p) { return a.at(p) && b.at(p); }};
 }
 
 TEST(KernelProfile, RandomGuardsAgreeWithBruteForce) {

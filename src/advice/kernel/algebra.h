@@ -128,6 +128,8 @@ public:
     Value either(Value a, Value b, Uniformity level);
     /// `a` for these threads, and `b` for the others.
     Value select(const Threads& threads, Value a, Value b, Uniformity level);
+    /// Whether a "?:" of the two stays a formula, so that a later test of it tells which was taken.
+    static bool keeps_choice(Value a, Value b);
     /// Drops a table that is the same for all of these threads.
     Value among(Value value, const Threads& threads);
 

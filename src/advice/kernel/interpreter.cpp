@@ -1,5 +1,6 @@
 #include "advice/kernel/interpreter.h"
 
+#include <ranges>
 #include <utility>
 
 #include "advice/kernel/induction.h"
@@ -33,7 +34,7 @@ public:
             everyone.blocks[axis] = {0, launch_.grid[axis] ? *launch_.grid[axis] - 1 : endless};
         nodes_.emplace_back();
         state_ = {everyone, evaluator_.at_entry()};
-        run(kernel_.body);
+        run_function(kernel_.body);
         if (!state_.path.is_dead()) record(nullptr, {});
         return std::move(nodes_);
     }
@@ -51,24 +52,31 @@ private:
 
     void record(const Statement* statement, std::vector<Value> operands) {
         Node node{true, statement, state_.path, std::move(operands), loops_, through_};
-        if (!jumped_.path.is_dead()) {
-            node.path.level = Uniformity::unknown;
-            node.path.threads_are_exact = node.path.ctas_are_exact = false;
-            node.path.is_conditional = true;
+        if (goto_level_ != Uniformity::grid) {
+            node.path.level = std::max(node.path.level, goto_level_);
+            node.path.threads_are_exact =
+                node.path.threads_are_exact && goto_level_ == Uniformity::cta;
+            node.path.ctas_are_exact = false;
         }
         state_.node = add_node(std::move(node), state_.node);
     }
 
-    /// `choice` is the level at which it is uniform which of the two a thread is in.
-    void merge(State other, Uniformity choice) {
+    /// `choice` is the level at which it is uniform which of the two a thread is in. `is_here`, if
+    /// known, is true in the present state and false in the other.
+    void merge(State other, Uniformity choice, Value is_here = nullptr) {
         if (other.path.is_dead()) return;
         if (state_.path.is_dead()) return void(state_ = std::move(other));
         const bool are_apart = (state_.path.threads & other.path.threads).none();
         for (std::size_t i = 0; i < other.values.size(); ++i) {
-            Value& value = state_.values[i];
-            if (value == other.values[i]) continue;
-            value = are_apart ? algebra_.select(state_.path.threads, value, other.values[i], choice)
-                              : algebra_.either(value, other.values[i], choice);
+            Value& here = state_.values[i];
+            const Value there = other.values[i];
+            if (here == there) continue;
+            if (is_here && here && there && Algebra::keeps_choice(here, there)) {
+                here = algebra_.apply("?:", {is_here, here, there});
+            } else {
+                here = are_apart ? algebra_.select(state_.path.threads, here, there, choice)
+                                 : algebra_.either(here, there, choice);
+            }
         }
         state_.path = joined(state_.path, other.path);
         state_.node = add_node({}, state_.node);
@@ -84,7 +92,26 @@ private:
     void merge_all(std::vector<State> others, const Path& whole) {
         Uniformity choice = Uniformity::grid;
         for (const State& other : others) choice = std::max(choice, level_of(other.path, whole));
-        for (State& other : others) merge(std::move(other), choice);
+        // First those that only thread indices set apart, which merge with no loss.
+        others.push_back(std::exchange(state_, {}));
+        std::vector<State> groups;
+        for (State& other : others) {
+            if (other.path.is_dead()) continue;
+            if (!state_.path.is_dead() && other.path.history != state_.path.history) jump(groups);
+            merge(std::move(other), choice);
+        }
+        for (State& group : groups | std::views::reverse) {
+            const Value is_here = telling_apart(state_.path, group.path);
+            merge(std::move(group), choice, is_here);
+        }
+    }
+
+    Value telling_apart(const Path& here, const Path& there) {
+        for (const auto& [condition, truth] : here.conditions) {
+            if (includes(there.conditions, std::pair(condition, !truth)))
+                return truth ? condition : algebra_.apply("!", {condition});
+        }
+        return nullptr;
     }
 
     void jump(std::vector<State>& target) { target.push_back(std::exchange(state_, {})); }
@@ -100,10 +127,23 @@ private:
 
     void run(const std::vector<Statement>& body) {
         for (const Statement& statement : body) {
-            if (state_.path.is_dead()) state_ = jumped_;
             if (state_.path.is_dead()) return;
             run(statement);
         }
+    }
+
+    /// Labels are not known, so a goto may lead to any later statement of its function.
+    void run_function(const std::vector<Statement>& body) {
+        State outer = std::exchange(jumped_, {});
+        const Uniformity outer_level = goto_level_;
+        for (const Statement& statement : body) {
+            if (state_.path.is_dead()) state_ = jumped_;
+            if (state_.path.is_dead()) break;
+            state_.path = joined(state_.path, jumped_.path);
+            run(statement);
+        }
+        jumped_ = std::move(outer);
+        goto_level_ = outer_level;
     }
 
     void run(const Statement& statement) {
@@ -135,6 +175,9 @@ private:
             evaluator_.store(operands[0], operands[1]);
         record(&statement, std::move(operands));
         if (statement.kind == Statement::Kind::opaque && statement.name == "goto") {
+            goto_level_ =
+                std::max({goto_level_, state_.path.level,
+                          level_within(state_.path.threads, first_threads(algebra_.threads()))});
             State latest = state_;
             merge(std::move(jumped_), Uniformity::unknown);
             jumped_ = std::exchange(state_, std::move(latest));
@@ -160,27 +203,15 @@ private:
         run(branch.body);
         std::swap(state_, other);
         run(branch.other);
-        if (!state_.path.is_dead() && !other.path.is_dead()) keep_flags(condition, other.values);
-        merge(std::move(other), choice);
+        merge(std::move(other), choice, algebra_.apply("!", {condition}));
         if (pending_jumps() == jumps) rejoin(entered);
-    }
-
-    /// A flag that the arms of a branch set stays a formula, so that a later test of it tells who
-    /// took which. This is how `a && f()` arrives.
-    void keep_flags(Value condition, Values& if_true) {
-        for (std::size_t i = 0; i < if_true.size(); ++i) {
-            Value& if_false = state_.values[i];
-            if (if_true[i] == if_false || !if_true[i] || !if_false) continue;
-            if (if_true[i]->is_boolean() && if_false->is_boolean())
-                if_true[i] = if_false = algebra_.apply("?:", {condition, if_true[i], if_false});
-        }
     }
 
     void run_helper(const Statement& helper) {
         const Path entered = state_.path;
         std::vector<State> outer = std::exchange(returned_, {});
         through_.push_back(&helper);
-        run(helper.body);
+        run_function(helper.body);
         through_.pop_back();
         merge_all(std::exchange(returned_, std::move(outer)), entered);
         rejoin(entered);
@@ -270,8 +301,10 @@ private:
         state_ = std::move(leaving);
         for (State& exit : stopped) merge(std::move(exit), parting);
         if (!state_.path.is_dead()) induction.blur(state_.values, before.values, parting, algebra_);
-        for (std::size_t i = returns; i < returned_.size(); ++i)
-            induction.blur(returned_[i].values, before.values, parting, algebra_);
+        for (State& returned : returned_ | std::views::drop(returns)) {
+            induction.blur(returned.values, before.values, parting, algebra_);
+            returned.path.conditions = before.path.conditions;
+        }
         return true;
     }
 
@@ -318,7 +351,8 @@ private:
     std::vector<const Statement*> through_;
     std::vector<State> returned_;  ///< From the innermost helper, or the kernel.
     LoopExits exits_;              ///< Of the innermost loop.
-    State jumped_;  ///< At the gotos so far, any of which may lead to what follows a return.
+    State jumped_;                 ///< At this function's gotos so far.
+    Uniformity goto_level_ = Uniformity::grid;
 };
 
 }  // namespace

@@ -43,6 +43,11 @@ bool is_power_of_two(Number number) {
     return number > 0 && std::has_single_bit(Bits(number));
 }
 
+const Atom* choice_in(Value value) {
+    const bool is_choice = value->terms.size() == 1 && value->terms[0].atom->operation == "choice";
+    return is_choice ? value->terms[0].atom : nullptr;
+}
+
 Range quotient_range(Range range, Number divisor) {
     return {range.least == -endless ? -endless : floor_divide(range.least, divisor),
             range.most == endless ? endless : range.most / divisor};
@@ -157,6 +162,13 @@ Value Algebra::is_negative(Value value) {
 Value Algebra::is_zero(Value value) {
     if (value->terms.empty()) return combine("==", value, constant(0));
     if (!value->range().holds(0)) return constant(0);
+    if (const Atom* choice = choice_in(value)) {
+        const auto with = [&](Value arm) {
+            return is_zero(add(without_terms(value), arm, value->terms[0].factor));
+        };
+        return conditional(choice->operands[0], with(choice->operands[1]),
+                           with(choice->operands[2]));
+    }
     return derived(operation_on("==", {value}, boolean));
 }
 
@@ -228,12 +240,23 @@ Value Algebra::binary(std::string_view operation, Value a, Value b) {
     return derived(operation_on(operation, {a, b}));
 }
 
+/// Choices form chains and never trees, so that testing one takes linear time.
+bool Algebra::keeps_choice(Value a, Value b) {
+    if (a->is_boolean() && b->is_boolean()) return true;
+    if (!a->terms.empty()) std::swap(a, b);
+    return a->terms.empty() && (b->terms.empty() || choice_in(b));
+}
+
 Value Algebra::conditional(Value condition, Value a, Value b) {
     if (condition->number()) return condition->constant != 0 ? a : b;
     if (a == condition) a = constant(1);
     if (b == condition) b = constant(0);
     if (a->is_boolean() && b->is_boolean())
         return logical("||", logical("&&", condition, a), logical("&&", is_zero(condition), b));
+    if (a != b && !condition->terms.empty() && keeps_choice(a, b)) {
+        return derived(operation_on("choice", {condition, a, b}, hull(a->range(), b->range()),
+                                    std::min(a->multiple(), b->multiple())));
+    }
     Value& known = derived_[{"?:", {condition, a, b}}];
     if (known) return known;
     if (!condition->terms.empty()) return known = either(a, b, condition->level());
