@@ -180,6 +180,9 @@ TEST(FrontEnd, RefusesRunaways) {
     std::string sum = "int f(int x) { return x";
     for (int i = 0; i < 1500; ++i) sum += " + x";
     EXPECT_THAT(refusal(sum + "; }"), HasSubstr("an expression nests"));
+    std::string cases = "__global__ void k(int x) { switch (x) {";
+    for (int i = 0; i < 1100; ++i) cases += "case " + std::to_string(i) + ": return;";
+    EXPECT_THAT(refusal(cases + "} }"), HasSubstr("statements nest"));
 }
 
 TEST(FrontEnd, SaysWhatIsNotSource) {

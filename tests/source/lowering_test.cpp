@@ -135,6 +135,20 @@ TEST(Lowering, RunsDestructorsAtEveryExit) {
               "in ~Guard {nvshmem_quiet}");
 }
 
+TEST(Lowering, DestroysATemporaryAtTheEndOfItsStatement) {
+    EXPECT_EQ(outline(R"(
+        struct Guard { __device__ ~Guard() { nvshmem_quiet(); } };
+        __global__ void k() { Guard{}; nvshmem_fence(); })"),
+              "in ~Guard {nvshmem_quiet}; nvshmem_fence");
+}
+
+TEST(Lowering, FindsAMethodOfADependentClassByName) {
+    EXPECT_EQ(outline(R"(
+        template <class T> struct Channel { __device__ void finish() { nvshmem_quiet(); } };
+        template <class T> __global__ void k(Channel<T> channel) { channel.finish(); })"),
+              "in finish {nvshmem_quiet}");
+}
+
 TEST(Lowering, PutsALocalInMemoryOnlyWhenItsAddressGetsOut) {
     EXPECT_EQ(lowered(R"(
         __device__ void set(int* out) { *out = 5; }

@@ -13,6 +13,9 @@ Value Lowering::call(const Node& node, bool is_used) {
     const Node* target = &node;
     std::optional<Value> self;
     if (node.object != nullptr) self = evaluate(*node.object);
+    if (const Function* method = only_method_for(node)) {
+        return call_function(*method, node, evaluate(*node.callee->children[0]));
+    }
     if (node.callee != nullptr) {
         const Value callee = evaluate(*node.callee);
         if (callee.kind == Value::Kind::callable) target = callee.callee;
@@ -32,6 +35,23 @@ Value Lowering::call(const Node& node, bool is_used) {
         add_gap("unresolved-call", "the call of " + name + " could not be resolved", node.token);
     }
     return call_unknown(node, name, nullptr);
+}
+
+/// In a template, the class of `x.f()` is not known. The name decides, if only one function has it.
+const Function* Lowering::only_method_for(const Node& call) const {
+    const Node* member = call.callee;
+    if (member == nullptr || member->kind != Node::Kind::member || member->number >= 0)
+        return nullptr;
+    const Function* found = nullptr;
+    for (const Function& function : unit_.functions) {
+        if (function.name != member->name || function.pattern != nullptr || function.is_prelude ||
+            function.is_kernel || function.parameters.size() != call.children.size()) {
+            continue;
+        }
+        if (found != nullptr) return nullptr;
+        found = &function;
+    }
+    return found;
 }
 
 Value Lowering::call_api(const Node& node, const ApiFunction& api, bool is_used) {

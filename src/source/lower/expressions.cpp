@@ -100,6 +100,8 @@ Value Lowering::evaluate(const Node& node) {
         case Kind::list: {
             Value value = allocate("(" + node.type->name + ")", *node.type, &node);
             initialise(value, *node.type, node);
+            if (node.type->destructor)
+                frame_->temporaries.emplace_back(node.type->destructor, value);
             return value;
         }
         case Kind::lambda: return lambda(node);

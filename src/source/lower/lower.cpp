@@ -1,8 +1,25 @@
 #include "source/lower/lower.h"
 
+#include "source/isolation.h"
+#include "source/limits.h"
 #include "source/lower/lowering.h"
+#include "support/format.h"
 
 namespace shmemtune {
+namespace {
+
+/// Whoever walks the model recurses, and does so outside the child process.
+void check_depth(const std::vector<Statement>& statements, int depth) {
+    if (depth > limits::expression_depth) {
+        refuse(formatted("statements nest more than {} deep", limits::expression_depth));
+    }
+    for (const Statement& statement : statements) {
+        check_depth(statement.body, depth + 1);
+        check_depth(statement.other, depth + 1);
+    }
+}
+
+}  // namespace
 
 LoweredKernel lowering::Lowering::run(const Function& kernel) {
     const Function& definition = syntax::definition_of(kernel);
@@ -32,6 +49,7 @@ LoweredKernel lowering::Lowering::run(const Function& kernel) {
                 definition.token);
     }
     execute(*definition.body);
+    check_depth(model.body, 0);
     return std::move(lowered_);
 }
 

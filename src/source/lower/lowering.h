@@ -58,6 +58,7 @@ struct Frame {
     std::map<const Symbol*, Value> names;
     std::optional<Value> self;
     std::vector<const Symbol*> guards;  ///< Live locals that have a destructor.
+    std::vector<std::pair<const Function*, Value>> temporaries;  ///< With their destructors.
     std::vector<Breakable> breakables;
     const std::vector<Statement>* top = nullptr;  ///< Where its unconditional statements go.
     std::optional<Value> result;
@@ -117,6 +118,7 @@ private:
 
     // statements.cpp
     void execute(const Node& node);
+    void run_statement(const Node& node);
     Value block(const Node& node, bool is_value);
     void declare(const Node& node);
     void branch(const Node& node);
@@ -146,6 +148,7 @@ private:
     Value call(const Node& node, bool is_used);
     Value call_api(const Node& node, const ApiFunction& api, bool is_used);
     Value call_function(const Function& function, const Node& node, std::optional<Value> self);
+    [[nodiscard]] const Function* only_method_for(const Node& call) const;
     Value pass(const Symbol& parameter, const Node& argument);
     Value call_unknown(const Node& node, const std::string& name, const Function* function);
     void clobber_arguments(const Node& node, const Function* function,

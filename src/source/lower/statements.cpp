@@ -105,6 +105,18 @@ void Lowering::execute(const Node& node) {
     }
 }
 
+void Lowering::run_statement(const Node& node) {
+    const std::size_t older = frame_->temporaries.size();
+    execute(node);
+    // Those of a return or of a declaration may live on, as its value.
+    const bool ends_them = node.kind != Kind::leave && node.kind != Kind::declare;
+    while (frame_->temporaries.size() > older) {
+        const auto [destructor, value] = frame_->temporaries.back();
+        frame_->temporaries.pop_back();
+        if (ends_them) call_function(*destructor, {.kind = Kind::call, .token = node.last}, value);
+    }
+}
+
 Value Lowering::block(const Node& node, bool is_value) {
     const std::size_t guards = frame_->guards.size();
     Value value;
@@ -113,7 +125,7 @@ Value Lowering::block(const Node& node, bool is_value) {
         if (is_value && child == node.children.back()) {
             value = evaluate(*child);
         } else {
-            execute(*child);
+            run_statement(*child);
         }
     }
     if (!frame_->has_ended && !ends_with_jump(*out_)) destroy_down_to(guards, node.last);
@@ -163,8 +175,8 @@ void Lowering::destroy_down_to(std::size_t guards, TokenIndex token, const Symbo
 
 void Lowering::branch(const Node& node) {
     Expression test = quoted(*node.children[0]);
-    std::vector<Statement> body = collect([&] { execute(*node.children[1]); });
-    std::vector<Statement> other = collect([&] { execute(*node.children[2]); });
+    std::vector<Statement> body = collect([&] { run_statement(*node.children[1]); });
+    std::vector<Statement> other = collect([&] { run_statement(*node.children[2]); });
     emit_branch(std::move(test), node.token, std::move(body), std::move(other));
 }
 
@@ -174,13 +186,13 @@ void Lowering::loop(const Node& node) {
     std::vector<Statement> before = collect([&] { test = quoted(*node.children[0]); });
     frame_->breakables.push_back({.guards = frame_->guards.size()});
     const bool is_once = is_do_while && test.kind == Expression::Kind::constant && test.number == 0;
-    std::vector<Statement> body = collect([&] { execute(*node.children[1]); });
+    std::vector<Statement> body = collect([&] { run_statement(*node.children[1]); });
     frame_->breakables.pop_back();
     if (is_once && !jumps_in_loop(body)) {  // A macro's do { } while (0).
         append(std::move(body));
         return;
     }
-    std::vector<Statement> other = collect([&] { execute(*node.children[2]); });
+    std::vector<Statement> other = collect([&] { run_statement(*node.children[2]); });
     if (is_do_while) {
         other = std::move(before);
     } else if (only_assigns(before)) {
@@ -244,7 +256,7 @@ void Lowering::run_case(const Node& choice, std::size_t label) {
     frame_->breakables.push_back({.guards = guards, .is_switch = true});
     std::vector<Statement> body = collect([&] {
         for (std::size_t i = label; i < choice.children.size() && !ends_with_jump(*out_); ++i) {
-            execute(*choice.children[i]);
+            run_statement(*choice.children[i]);
         }
     });
     const std::optional<Value> continues = frame_->breakables.back().continues;
