@@ -83,6 +83,10 @@ const LintCase correctness[] = {
     {"warning sync-as-completion", R"(nvshmemx_int_put_nbi_block(dst, src, 128, pe);
         [[nvshmemx_sync_all_block || nvshmemx_barrier_all_block]](); //!
         flag[tid] = dst[tid];)"},
+    {"note sync-as-completion", R"(nvshmemx_int_put_nbi_block(dst, src, 128, pe);
+        nvshmemx_sync_all_block(); [[|| nvshmem_quiet();]] //!)"},
+    {"note flag-without-fence", R"(nvshmem_int_put(dst, src, n, pe);
+        [[nvshmem_uint64_p(flag, 1, pe) || nvshmem_int_p(dst + n, 1, pe)]]; //!)"},
     {"warning counter-as-chunk-flag", R"(if (tid != 0) return;
         for (int i = 0; i < n; ++i) {
             nvshmem_int_put_signal_nbi(dst + i * 64, src, 64, flag, 1, NVSHMEM_SIGNAL_ADD, pe); //!

@@ -71,6 +71,9 @@ const LintCase cases[] = {
         }
         RELEASE)"},
 
+    {"note tma-concurrent-staging", R"(GIVE(RECOMMENDED)
+        if (tid / 32 [[< || ==]] n) nvshmemx_int_put_warp(dst + tid / 32 * 64, src, 64, pe); //!
+        RELEASE)"},
     {.expected = "note tma-concurrent-staging",
      .body = R"(GIVE(RECOMMENDED)
         nvshmemx_int_put_warp(dst [[+ tid / 32 * 256 ||]], src, 256, pe); //!)",

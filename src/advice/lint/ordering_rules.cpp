@@ -152,6 +152,11 @@ bool is_awaited(const Inspection& kernel, const Event& call) {
     });
 }
 
+bool is_named_like_a_flag(const Event& call) {
+    const std::string& address = argument(call, api_of(call).destination).text;
+    return icontains(address, "flag") || icontains(address, "signal");
+}
+
 void check_flags(Inspection& kernel) {
     const auto orders = [&](const Event& event) {
         return may_complete(event) || calls(event, {fence}) || is_system_fence(kernel, event);
@@ -160,17 +165,18 @@ void check_flags(Inspection& kernel) {
         return is_cta_barrier(event) || is_intrinsic(event, {"syncwarp", "named-barrier"});
     };
     for (const Event* flag : kernel.calls_of({signal, scalar_put, atomic})) {
-        if (!is_plain(*flag) || !(calls(*flag, {signal}) || is_awaited(kernel, *flag))) continue;
+        const bool is_flag = calls(*flag, {signal}) || is_awaited(kernel, *flag);
+        if (!is_plain(*flag) || !(is_flag || is_named_like_a_flag(*flag))) continue;
         for (const Event* data : kernel.before(*flag, orders)) {
             if (data >= flag || !calls(*data, {put, scalar_put, strided_put}) || !is_plain(*data) ||
                 !has_same_peer(*data, *flag) || is_awaited(kernel, *data) ||
-                !kernel.follows(*data, *flag, orders))
+                is_named_like_a_flag(*data) || !kernel.follows(*data, *flag, orders))
                 continue;
             // Threads that never meet have jobs of their own.
             if (!share_a_thread(*data, *flag) && kernel.follows(*data, *flag, may_meet)) continue;
             kernel.report(
                 *flag,
-                {"flag-without-fence", warning,
+                {"flag-without-fence", is_flag ? warning : note,
                  formatted("Nothing orders this flag after the data of line {}, so the "
                            "peer may see the flag first.",
                            data->statement->place.line),
@@ -197,12 +203,17 @@ void check_syncs(Inspection& kernel) {
                 const Sum read = kernel.outline.first_value(address, at, first_thread(*call));
                 return !read.terms.empty() && std::ranges::includes(buffer.terms, read.terms);
             };
-            if (first_reader(kernel, *call, reads_data) == nullptr) continue;
+            const bool is_read = first_reader(kernel, *call, reads_data) != nullptr;
+            if (!is_read && std::ranges::any_of(kernel.after(*call), [&](const Event* event) {
+                    return completes(*event);
+                }))
+                continue;
             kernel.report(*call,
-                          {"sync-as-completion", warning,
-                           formatted("{} completes nothing, yet the buffer that line {} puts to is "
-                                     "read after it.",
-                                     api_of(*call).name, data->statement->place.line),
+                          {"sync-as-completion", is_read ? warning : note,
+                           formatted("{} does not complete the put of line {}, {}.",
+                                     api_of(*call).name, data->statement->place.line,
+                                     is_read ? "yet its buffer is read after it"
+                                             : "and nothing later in the kernel does"),
                            "Use a barrier, or call nvshmem_quiet() before the sync. A flush or the "
                            "end of a region is not enough."},
                           {data});

@@ -147,15 +147,24 @@ bool overlap_in_time(const Inspection& kernel, const Event& one, const Event& tw
                (!calls(event, {put, get, put_signal, quiet, fence, flush, query}) ||
                 is_cta_barrier(event));
     };
-    return !share_a_thread(one, two) && std::none_of(&one + 1, &two, may_order) &&
+    return one.reach.threads_are_exact && two.reach.threads_are_exact &&
+           !share_a_thread(one, two) && std::none_of(&one + 1, &two, may_order) &&
            kernel.run_together(one, two);
 }
 
-/// Without a block size, an address of each caller's own shows that several are meant.
+/// Where the callers cannot be counted, an address of each one's own shows that several are meant.
 bool has_several_callers(const Inspection& kernel, const Event& call) {
-    if (kernel.threads()) return call.callers_per_cta > 1;
-    const ValueFacts& address = argument(call, api_of(call).destination);
-    return address.differs_between_warps || address.uniformity == Uniformity::varying;
+    if (kernel.threads() && call.reach.threads_are_exact) return call.callers_per_cta > 1;
+    const ApiFunction& api = api_of(call);
+    const int first = first_thread(call);
+    const auto is_rival = [&](int thread) {
+        return thread < std::ssize(call.reach.threads) &&
+               call.reach.threads[static_cast<std::size_t>(thread)] &&
+               kernel.outline.differs(call.statement->operands[*api.destination], *call.statement,
+                                      first, thread);
+    };
+    return call.most_callers_per_cta != 1 && *api.destination < call.operands.size() &&
+           (is_rival(first + 32) || (api.scope == Scope::thread && is_rival(first + 1)));
 }
 
 void check_concurrent_staging(Inspection& kernel) {
@@ -163,7 +172,7 @@ void check_concurrent_staging(Inspection& kernel) {
     for (const Event* call : kernel.calls_of({put, get, put_signal})) {
         const Event* give = kernel.registration_at(*call);
         if (give == nullptr || api_of(*call).scope == Scope::block ||
-            !call->reach.threads_are_exact || !is_staged(kernel, *call, *give))
+            !is_staged(kernel, *call, *give))
             continue;
         // An atomic may be a lock.
         if (!kernel.follows(*give, *call,
@@ -175,17 +184,18 @@ void check_concurrent_staging(Inspection& kernel) {
         });
         earlier.push_back(call);
         if (!has_several_callers(kernel, *call) && related.size() < 2) continue;
+        const bool is_counted = kernel.threads() && call->reach.threads_are_exact;
         const bool is_sure = has_staging_tile(kernel, *give).has_value() && call->bytes;
         kernel.report(
             *call,
             {"tma-concurrent-staging",
-             !kernel.threads() ? note
-             : is_sure         ? error
-                               : warning,
-             formatted("Several {}s of a registered CTA stage a put or get at once. They "
+             !is_counted ? note
+             : is_sure   ? error
+                         : warning,
+             formatted("Several {}s of a registered CTA {}stage a put or get at once. They "
                        "share one tile and its barriers with no lock, which corrupts data "
                        "or kills the kernel.",
-                       name_of(api_of(*call).scope)),
+                       name_of(api_of(*call).scope), is_counted ? "" : "may "),
              "Make it one block-scope call, let the callers take turns, or do not "
              "register this kernel."},
             related);
