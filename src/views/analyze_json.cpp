@@ -89,20 +89,22 @@ Json run_json(const KernelCall::Run& run) {
     const auto completion = [&](std::size_t index) {
         return completion_json(run.profile->events[index]);
     };
-    return {{"under_launches", list_json(run.profile->launches, launch_index)},
-            {"bytes", json_of(event.bytes)},
-            {"bytes_text", event.bytes_text},
-            {"source", pointer_json(operand_at(event, api.source))},
-            {"destination", pointer_json(operand_at(event, api.destination))},
-            {"peer", peer_json(operand_at(event, api.peer))},
-            {"loops", list_json(event.loops, loop_json)},
-            {"issuers", event.issuers},
-            {"uniformity", name_of(event.reach.uniformity)},
-            {"conditional", event.reach.is_conditional},
-            {"callers_per_cta", json_of(event.callers_per_cta)},
-            {"most_callers_per_cta", json_of(event.most_callers_per_cta)},
-            {"most_ctas", json_of(event.reach.ctas)},
-            {"completed_by", list_json(event.completed_by, completion)}};
+    return {
+        {"under_launches", list_json(run.profile->launches, launch_index)},
+        {"bytes", json_of(event.bytes)},
+        {"bytes_text", event.bytes_text},
+        {"source", pointer_json(operand_at(event, api.source))},
+        {"destination", pointer_json(operand_at(event, api.destination))},
+        {"peer", peer_json(operand_at(event, api.peer))},
+        {"loops", list_json(event.loops, loop_json)},
+        {"issuers", event.issuers},
+        {"depends_on", event.reach.depends_on ? place_json(event.reach.depends_on->place) : Json()},
+        {"uniformity", name_of(event.reach.uniformity)},
+        {"conditional", event.reach.is_conditional},
+        {"callers_per_cta", json_of(event.callers_per_cta)},
+        {"most_callers_per_cta", json_of(event.most_callers_per_cta)},
+        {"most_ctas", json_of(event.reach.ctas)},
+        {"completed_by", list_json(event.completed_by, completion)}};
 }
 
 Json call_json(const KernelCall& call) {

@@ -89,6 +89,13 @@ std::string issuers_of(const Event& event) {
     return text;
 }
 
+std::string dependence_of(const Event& event, const std::string& home) {
+    const Statement* test = event.reach.depends_on;
+    if (!test || event.callers_per_cta) return "";
+    const std::string& text = test->operands.at(0).text;
+    return (text.empty() ? "the test" : code(text)) + " at " + where(test->place, home);
+}
+
 std::string loops_of(const Event& event, const std::string& home) {
     Texts loops;
     for (const LoopFacts& loop : event.loops) {
@@ -167,6 +174,8 @@ void add_call(Document& document, const FoldedCall& call, const std::string& hom
         if (!texts.empty()) items.push_back(formatted("{}: {}", label, alternatives(texts)));
     };
     add("issued by", [](const auto& run) { return issuers_of(*run.event); });
+    add("which threads depends on",
+        [&](const auto& run) { return dependence_of(*run.event, home); });
     add("bytes", [](const auto& run) { return size_of(*run.event); });
     add("memory", [](const auto& run) { return memory_of(*run.event); });
     add("peer", [](const auto& run) { return peer_of(*run.event); });

@@ -85,6 +85,22 @@ TEST_F(Analyze, TextFoldsInstantiations) {
     EXPECT_THAT(text, HasSubstr("Calls with no known kernel"));
 }
 
+TEST_F(Analyze, NamesTheConditionThatLeavesIssuersOpen) {
+    const std::string source = R"(__global__ void k(int* a, int n) {
+        for (int i = threadIdx.x; i < n; i += blockDim.x) nvshmem_int_p(a + i, 1, 0); })";
+    EXPECT_THAT(analyze(source).prose(), HasSubstr("which threads depends on: `i < n` at line 2"));
+    EXPECT_THAT(analyze(source, "--assume n=8,blockDim.x=64").prose(),
+                HasSubstr("issued by: threads 0-7 (8 callers per CTA)"));
+}
+
+TEST_F(Analyze, ReadsTheVersionFromAPrefix) {
+    folder.write("nvshmem/include/nvshmem.h", "");
+    folder.write("nvshmem/lib/libnvshmem_host.so.3.8.0", "");
+    const std::string flags = "--prefix " + folder.path() + "/nvshmem --nvshmem-version ";
+    EXPECT_EQ(analyze(ring, flags + "3.8").status, 0);
+    EXPECT_THAT(analyze(ring, flags + "3.9.1").err, HasSubstr("--prefix holds 3.8.0"));
+}
+
 TEST_F(Analyze, SelectsKernelsByAnyFormOfTheirName) {
     const auto count = [&](const std::string& name) {
         return analyze(ring, "--format json --kernel '" + name + "'").json()["kernels"].size();

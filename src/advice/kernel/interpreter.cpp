@@ -20,6 +20,12 @@ struct LoopExits {
     std::vector<State> continued;
 };
 
+Path decided_by(const Statement& statement, const Path& entered, Value condition, bool truth) {
+    Path path = narrowed(entered, condition, truth);
+    if (!path.threads_are_exact && !path.depends_on) path.depends_on = &statement;
+    return path;
+}
+
 class Interpreter {
 public:
     Interpreter(const Kernel& kernel, Launch& launch, Algebra& algebra)
@@ -190,8 +196,8 @@ private:
         const Value condition = evaluate(branch.operands.at(0));
         const Path entered = state_.path;
         const std::size_t jumps = pending_jumps();
-        State other{narrowed(entered, condition, false), {}, state_.node};
-        state_.path = narrowed(entered, condition, true);
+        State other{decided_by(branch, entered, condition, false), {}, state_.node};
+        state_.path = decided_by(branch, entered, condition, true);
         if (other.path.is_dead() || state_.path.is_dead()) {
             const bool is_taken = other.path.is_dead();
             state_.path = entered;
@@ -263,7 +269,7 @@ private:
         State leaving = enter_loop(loop, induction, rounds);
         const Values at_head = state_.values;
         const std::size_t head = state_.node = add_node({}, before.node);
-        Path inside = narrowed(before.path, at_first, true);
+        Path inside = decided_by(loop, before.path, at_first, true);
         if (std::max(rounds.level, induction.exit_level()) > inside.level) {
             inside.level = std::max(rounds.level, induction.exit_level());
             inside.history = std::make_shared<char>();

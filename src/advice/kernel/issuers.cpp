@@ -90,6 +90,7 @@ Reach reach_of(const Path& path, const Threads& block, bool block_size_is_known)
                 .threads_are_exact = path.threads_are_exact,
                 .block_size_is_known = block_size_is_known,
                 .is_conditional = path.is_conditional};
+    reach.depends_on = path.depends_on;
     for (std::size_t thread = 0; thread < reach.threads.size(); ++thread)
         reach.threads[thread] = path.threads[thread];
     Dimensions ctas;

@@ -177,7 +177,13 @@ Threads first_threads(std::size_t count) {
 }
 
 Threads warp_of(const Threads& threads, std::size_t warp) {
-    return threads & (first_threads(warp_size) << (warp * warp_size));
+    static const auto masks = [] {
+        std::array<Threads, most_threads / warp_size> all;
+        for (std::size_t i = 0; i < all.size(); ++i)
+            all[i] = first_threads(warp_size) << (i * warp_size);
+        return all;
+    }();
+    return threads & masks.at(warp);
 }
 
 std::size_t count_warps(const Threads& threads) {
@@ -214,7 +220,8 @@ Path joined(const Path& a, const Path& b) {
               .threads_are_exact = a.threads_are_exact && b.threads_are_exact,
               .ctas_are_exact = a.ctas_are_exact && b.ctas_are_exact && a.blocks == b.blocks,
               .is_conditional = true,
-              .history = std::make_shared<char>()};
+              .history = std::make_shared<char>(),
+              .depends_on = a.depends_on ? a.depends_on : b.depends_on};
     for (std::size_t axis = 0; axis < both.blocks.size(); ++axis)
         both.blocks[axis] = hull(a.blocks[axis], b.blocks[axis]);
     std::ranges::copy_if(a.conditions, std::back_inserter(both.conditions),

@@ -26,6 +26,7 @@ struct Path {
     std::vector<std::pair<Value, bool>> conditions;
     /// Shared by paths that differ in `threads` alone.
     std::shared_ptr<char> history;
+    const Statement* depends_on = nullptr;  ///< What made `threads` inexact.
 
     [[nodiscard]] bool is_dead() const { return threads.none(); }
 };

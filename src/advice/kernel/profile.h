@@ -47,6 +47,8 @@ struct Reach {
     std::optional<std::int64_t> ctas;  ///< At most.
     bool is_conditional = false;       ///< Under any condition at all, however uniform.
     bool ctas_are_exact = true;
+    /// The first branch or loop whose condition leaves open which threads get here, if one does.
+    const Statement* depends_on = nullptr;
 };
 
 struct LoopFacts {
