@@ -280,6 +280,7 @@ std::optional<std::int64_t> Outline::step(const Expression& value, const Stateme
         steps.push_back(*by);
     }
     if (std::ranges::count(steps, 0) == std::ssize(steps)) return 0;
+    if (value.name == "?:" && steps[0] == 0 && steps[1] == steps[2]) return steps[1];
     if (steps.size() != 2) return std::nullopt;
     if (value.name == "+") return steps[0] + steps[1];
     if (value.name == "-") return steps[0] - steps[1];
