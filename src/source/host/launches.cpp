@@ -270,6 +270,8 @@ std::array<HostValue, 3> Walker::dimensions_of(const Term& term) const {
     if (term.parts.empty() && (kind == syntax::Type::Kind::integer || term.number)) {
         return {whole, one, one};
     }
+    // It may be a number or a dim3.
+    if (term.parts.empty() && kind == syntax::Type::Kind::unknown) return {whole, {}, {}};
     const bool is_by_position = term.parts.contains("0");
     std::array<HostValue, 3> values;
     for (std::size_t i = 0; i < values.size(); ++i) {
