@@ -84,9 +84,16 @@ std::string issuers_of(const Event& event) {
     if (reach.ctas)
         text += formatted(", in {}{}", reach.ctas_are_exact ? "" : "up to ",
                           count_of(*reach.ctas, "CTA"));
-    else if (!reach.ctas_are_exact)
+    else if (!reach.ctas_are_exact && event.issuers != "unknown")
         text += ", perhaps not in every CTA";
     return text;
+}
+
+std::string dependence_of(const Event& event, const std::string& home) {
+    const Statement* test = event.reach.depends_on;
+    if (!test || event.callers_per_cta) return "";
+    const std::string& text = test->operands.at(0).text;
+    return (text.empty() ? "the test" : code(text)) + " at " + where(test->place, home);
 }
 
 std::string loops_of(const Event& event, const std::string& home) {
@@ -123,7 +130,8 @@ std::string kind_of(const ApiFunction& api) {
     Texts parts{std::string(name_of(api.operation))};
     if (api.element_bytes > 0 && !api.type.empty() && api.type != "mem")
         parts[0] += " of " + api.type + (is_digit(api.type[0]) ? "-bit elements" : "");
-    if (api.element_bytes > 0) parts.emplace_back(api.nonblocking ? "non-blocking" : "blocking");
+    if (api.count || api.nonblocking)
+        parts.emplace_back(api.nonblocking ? "non-blocking" : "blocking");
     parts.push_back(formatted("{} scope", name_of(api.scope)));
     if (api.route != Route::automatic) parts.push_back(formatted("over {}", name_of(api.route)));
     return join(parts, ", ");
@@ -166,14 +174,17 @@ void add_call(Document& document, const FoldedCall& call, const std::string& hom
         if (!texts.empty()) items.push_back(formatted("{}: {}", label, alternatives(texts)));
     };
     add("issued by", [](const auto& run) { return issuers_of(*run.event); });
+    add("which threads depends on",
+        [&](const auto& run) { return dependence_of(*run.event, home); });
     add("bytes", [](const auto& run) { return size_of(*run.event); });
     add("memory", [](const auto& run) { return memory_of(*run.event); });
     add("peer", [](const auto& run) { return peer_of(*run.event); });
     add("in the loop", [&](const auto& run) { return loops_of(*run.event, home); });
     add("next completion or fence", [&](const auto& run) { return completion_of(run, home); });
     if (call.ruled_out > 0) {
-        items.emplace_back(call.runs.empty() ? "never runs: constants rule it out"
-                                             : "ruled out by the constants of some launches");
+        items.emplace_back(call.runs.empty()
+                               ? "never runs: constants rule it out"
+                               : "constants rule it out in some instantiations or launches");
     }
     document.list(std::move(items));
 }
@@ -191,14 +202,18 @@ std::string describe_launches(const std::vector<const LaunchSite*>& sites,
     Texts blocks;
     Texts shared;
     Texts beside;
+    std::map<std::string, Texts> places;
     for (const LaunchSite* site : sites) {
         add_once(grids, dimensions_of(site->grid));
         add_once(blocks, dimensions_of(site->block));
         if (site->shared_bytes.number != 0)
             add_once(shared, value_text(site->shared_bytes.number, site->shared_bytes.text));
-        for (const OutsideCall& call : site->calls_beside)
-            add_once(beside, formatted("`{}` ({})", call.api.name, where(call.place, home)));
+        for (const OutsideCall& call : site->calls_beside) {
+            add_once(beside, call.api.name);
+            add_once(places[call.api.name], where(call.place, home));
+        }
     }
+    for (std::string& name : beside) name = formatted("`{}` ({})", name, join(places[name], ", "));
     const LaunchSite& site = *sites.front();
     std::string text = formatted(
         "launched at {} by `{}`{}{}: grid {}, block {}", where(site.place, home), site.form,

@@ -93,6 +93,7 @@ struct Sum {
     [[nodiscard]] Uniformity level() const;
     [[nodiscard]] Range range_of_terms() const;
     [[nodiscard]] Range range() const;
+    [[nodiscard]] bool is_boolean() const { return range().least >= 0 && range().most <= 1; }
     /// Powers of two.
     [[nodiscard]] std::int64_t multiple_of_terms() const;
     [[nodiscard]] std::int64_t multiple() const;
@@ -127,6 +128,8 @@ public:
     Value either(Value a, Value b, Uniformity level);
     /// `a` for these threads, and `b` for the others.
     Value select(const Threads& threads, Value a, Value b, Uniformity level);
+    /// Whether a "?:" of the two stays a formula, so that a later test of it tells which was taken.
+    static bool keeps_choice(Value a, Value b);
     /// Drops a table that is the same for all of these threads.
     Value among(Value value, const Threads& threads);
 

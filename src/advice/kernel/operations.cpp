@@ -43,8 +43,9 @@ bool is_power_of_two(Number number) {
     return number > 0 && std::has_single_bit(Bits(number));
 }
 
-bool is_boolean(Value value) {
-    return value->range().least >= 0 && value->range().most <= 1;
+const Atom* choice_in(Value value) {
+    const bool is_choice = value->terms.size() == 1 && value->terms[0].atom->operation == "choice";
+    return is_choice ? value->terms[0].atom : nullptr;
 }
 
 Range quotient_range(Range range, Number divisor) {
@@ -161,11 +162,18 @@ Value Algebra::is_negative(Value value) {
 Value Algebra::is_zero(Value value) {
     if (value->terms.empty()) return combine("==", value, constant(0));
     if (!value->range().holds(0)) return constant(0);
+    if (const Atom* choice = choice_in(value)) {
+        const auto with = [&](Value arm) {
+            return is_zero(add(without_terms(value), arm, value->terms[0].factor));
+        };
+        return conditional(choice->operands[0], with(choice->operands[1]),
+                           with(choice->operands[2]));
+    }
     return derived(operation_on("==", {value}, boolean));
 }
 
 Value Algebra::truth(Value value) {
-    return is_boolean(value) ? value : is_zero(is_zero(value));
+    return value->is_boolean() ? value : is_zero(is_zero(value));
 }
 
 Value Algebra::logical(std::string_view operation, Value a, Value b) {
@@ -179,7 +187,7 @@ Value Algebra::logical(std::string_view operation, Value a, Value b) {
 }
 
 Value Algebra::bitwise(std::string_view operation, Value a, Value b) {
-    if (is_boolean(a) && is_boolean(b) && operation != "^")
+    if (a->is_boolean() && b->is_boolean() && operation != "^")
         return logical(operation == "&" ? "&&" : "||", a, b);
     if (a->number()) std::swap(a, b);
     if (operation != "&") return derived(operation_on(operation, {a, b}));
@@ -232,10 +240,23 @@ Value Algebra::binary(std::string_view operation, Value a, Value b) {
     return derived(operation_on(operation, {a, b}));
 }
 
+/// Choices form chains and never trees, so that testing one takes linear time.
+bool Algebra::keeps_choice(Value a, Value b) {
+    if (a->is_boolean() && b->is_boolean()) return true;
+    if (!a->terms.empty()) std::swap(a, b);
+    return a->terms.empty() && (b->terms.empty() || choice_in(b));
+}
+
 Value Algebra::conditional(Value condition, Value a, Value b) {
     if (condition->number()) return condition->constant != 0 ? a : b;
-    if (is_boolean(a) && is_boolean(b))
+    if (a == condition) a = constant(1);
+    if (b == condition) b = constant(0);
+    if (a->is_boolean() && b->is_boolean())
         return logical("||", logical("&&", condition, a), logical("&&", is_zero(condition), b));
+    if (a != b && !condition->terms.empty() && keeps_choice(a, b)) {
+        return derived(operation_on("choice", {condition, a, b}, hull(a->range(), b->range()),
+                                    std::min(a->multiple(), b->multiple())));
+    }
     Value& known = derived_[{"?:", {condition, a, b}}];
     if (known) return known;
     if (!condition->terms.empty()) return known = either(a, b, condition->level());

@@ -1,5 +1,6 @@
 #include "advice/lint/inspection.h"
 #include "support/format.h"
+#include "support/phrases.h"
 
 namespace shmemtune {
 namespace {
@@ -172,16 +173,21 @@ void check_proxy_load(Inspection& kernel, const Event& call) {
     const std::int64_t callers =
         *call.callers_per_cta * (call.reach.ctas_are_exact ? call.reach.ctas.value_or(1) : 1);
     if (callers < many_callers) return;
-    kernel.report(call, {"small-messages-over-proxy", warning,
-                         formatted("{} callers each send {} bytes, and one CPU thread must submit "
-                                   "them all.",
-                                   callers, *call.bytes),
-                         "Pack them into fewer, larger puts, or use IBGDA or GPUNetIO."});
+    kernel.report(call,
+                  {"small-messages-over-proxy", warning,
+                   formatted("{} callers each send {}, and one CPU thread must submit "
+                             "them all.",
+                             callers, count_of(static_cast<std::size_t>(*call.bytes), "byte")),
+                   "Pack them into fewer, larger puts, or use IBGDA or GPUNetIO."});
 }
 
 void check_unused_fetch(Inspection& kernel, const Event& call) {
     const ApiFunction& api = api_of(call);
     if (!api.variant.starts_with("fetch_") || call.statement->result_is_used) return;
+    // A loop that waits in every round pays for the round trip anyway.
+    const LoopFacts* loop = loop_of(call);
+    const auto waits = [](const Event& event) { return calls(event, {wait, quiet, barrier}); };
+    if (loop != nullptr && kernel.any_in(*loop, waits)) return;
     kernel.report(call, {"unused-fetch", note,
                          formatted("{} waits a round trip for a value that is not used.", api.name),
                          formatted("Use atomic_{}, with a later quiet if it must be complete.",
@@ -233,8 +239,9 @@ void check_neighbours(Inspection& kernel, const Event& call) {
     const auto is_ordering = [](const Event& event) {
         return calls(event, {fence, quiet, barrier});
     };
-    for (const Event* sent : kernel.calls_of({put, scalar_put, get, put_signal, atomic})) {
-        if (sent != data && sent != next && includes(kernel.after(*sent, is_ordering), &call))
+    for (const Event* sent : kernel.before(call, is_ordering)) {
+        if (sent != data && sent != next &&
+            calls(*sent, {put, scalar_put, get, put_signal, atomic}))
             return;
     }
     if (calls(*data, {put}) && calls(*next, {signal})) {
