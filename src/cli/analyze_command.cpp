@@ -139,7 +139,7 @@ void note_unused(const Assumptions& assumptions, std::span<const FileAnalysis> f
     }
 }
 
-ExitStatus run(const Invocation& invocation, Console& console) {
+ExitStatus run_analyze(const Invocation& invocation, Console& console) {
     const Output output(invocation, console, Output::Sarif::offered);
     if (invocation.operands.empty())
         throw UserError("analyze needs a CUDA file; see `shmemtune analyze --help`");
@@ -183,7 +183,7 @@ Command analyze_command() {
             "Show how each CUDA kernel communicates, and lint it",
             "The compiler's -I and -D flags follow `--`. No compiler, CUDA or NVSHMEM is needed.",
             {source_options(), target, output_options(Output::Sarif::offered)},
-            run,
+            run_analyze,
             true,
             {"FILE", "", "CUDA source files"}};
 }
