@@ -85,6 +85,8 @@ TEST(KernelProfile, SeesThroughTheUsualGuards) {
          {"if ((tid & 31) == 0) SEND;", "lane 0 of each warp", 4, 4, varying},
          {"if (tid >> 5 == 1) SEND;", "every lane of warp 1", 32, 4, warp},
          {"if (__shfl_sync(~0u, tid, 0) >= 64) SEND;", "every lane of warps 2-3", 64, 4, warp},
+         {"if (threadIdx.x - 32 < 32) SEND;", "every lane of warp 1", 32, 4, warp},
+         {"unsigned d = tid - 32; if (d >= 32) return; SEND;", "every lane of warp 1", 32, 4, warp},
          {"if (tid >= 8) return; SEND;", "threads 0-7", 8, 4, varying},
          {"if (nvshmem_my_pe() != 0) return; SEND;", "every thread", 128, 4, grid},
          {"if (blockIdx.x > 0) SEND;", "every thread", 128, 3, cta},

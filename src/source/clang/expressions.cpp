@@ -59,7 +59,31 @@ int byte_power(const Expr& from, int depth = 0) {
     return pair->isAdditiveOp() ? std::max(left, right) : 0;
 }
 
+/// As in `threadIdx.x - 32 < 32`, which relies on the difference wrapping round.
+bool tests_unsigned_difference(const clang::BinaryOperator& test) {
+    if (!test.isRelationalOp() || !test.getLHS()->getType()->isUnsignedIntegerType()) return false;
+    const Expr* left = test.getLHS()->IgnoreParenCasts();
+    if (const auto* name = dyn_cast<clang::DeclRefExpr>(left)) {
+        const auto* variable = dyn_cast<clang::VarDecl>(name->getDecl());
+        if (variable != nullptr && variable->hasInit())
+            left = variable->getInit()->IgnoreParenCasts();
+    }
+    const auto* difference = dyn_cast<clang::BinaryOperator>(left);
+    return difference != nullptr && difference->getOpcode() == clang::BO_Sub;
+}
+
 }  // namespace
+
+/// A difference below zero is larger than any bound.
+const Node* Translator::range_test(const clang::BinaryOperator& test) {
+    const std::string op = test.getOpcodeStr().str();
+    const bool is_below = op.starts_with('<');
+    const Node* left = expression(test.getLHS());
+    const Node* sign =
+        binary(test, is_below ? ">=" : "<", left, make(Kind::constant, test.getRHS()));
+    return binary(test, is_below ? "&&" : "||", sign,
+                  binary(test, op, left, expression(test.getRHS())));
+}
 
 const Node* Translator::expression(const Expr* from) {
     if (from == nullptr) return make(Kind::unknown, nullptr);
@@ -104,6 +128,7 @@ const Node* Translator::unfolded(const Expr& from) {
         return unary(from, e->getOpcode(), expression(e->getSubExpr()));
     }
     if (const auto* e = dyn_cast<clang::BinaryOperator>(&from)) {
+        if (tests_unsigned_difference(*e) && !e->HasSideEffects(context_)) return range_test(*e);
         return binary(from, e->getOpcodeStr().str(), expression(e->getLHS()),
                       expression(e->getRHS()));
     }

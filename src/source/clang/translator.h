@@ -49,6 +49,7 @@ private:
     const Node* expression(const clang::Expr* from);
     const Node* unfolded(const clang::Expr& from);
     const Node* constant(const clang::Expr& from);
+    const Node* range_test(const clang::BinaryOperator& test);
     const Node* reference(const clang::Expr& from, const clang::ValueDecl& declaration);
     const Node* member(const clang::MemberExpr& from);
     const Node* object_of(const clang::Expr* base, bool is_arrow);
