@@ -3,7 +3,6 @@
 #include "geometry.cuh"
 #include "pattern.cuh"
 
-
 enum class Atomic { add, fetch_add, compare_swap };
 
 /// Each thread raises a counter of its own by one in every iteration, from `first`.
@@ -52,9 +51,14 @@ void run_atomic(Session& session, const Request& request, const Geometry& geomet
                 counters, issued, session.peer, iterations, latency);
             issued += iterations;
         };
-        const Timing timing = session.time(request, launch, session.calibrate(request, launch), [&] { session.line_up(); });
+        const Timing timing = session.time(request, launch, session.calibrate(request, launch),
+                                           [&] { session.line_up(); });
         print_point(request, labels, 8, latency ? Metric::latency() : Metric::rate(count), timing);
-        tell_peer<<<1, 1>>>(counters + count, issued, session.peer); } else { session.wait_out(request); } session.barrier();
+        tell_peer<<<1, 1>>>(counters + count, issued, session.peer);
+    } else {
+        session.wait_out(request);
+    }
+    session.barrier();
     if (session.sends) return;
     check(cudaMemcpy(&issued, counters + count, sizeof issued, cudaMemcpyDeviceToHost));
     session.expect_right(
@@ -66,7 +70,10 @@ void atomic_test(Session& session, const Request& request) {
     for (Geometry geometry :
          latency ? std::vector<Geometry>{{Scope::thread, 1, 1}} : geometries(session, request)) {
         geometry.scope = Scope::thread;
-        if (!fetches) { run_atomic<Atomic::add>(session, request, geometry, "add", latency); continue; }
+        if (!fetches) {
+            run_atomic<Atomic::add>(session, request, geometry, "add", latency);
+            continue;
+        }
         run_atomic<Atomic::fetch_add>(session, request, geometry, "fetch-add", latency);
         run_atomic<Atomic::compare_swap>(session, request, geometry, "compare-swap", latency);
     }

@@ -189,7 +189,7 @@ inline int points_printed = 0;
 inline void print_point(const Request& request, const std::string& labels, std::size_t size,
                         const Metric& metric, const Timing& timing) {
     ++points_printed;
- std::ostringstream samples;
+    std::ostringstream samples;
     for (const double seconds : timing.seconds) {
         samples << (samples.tellp() > 0 ? "," : "")
                 << (metric.work > 0 ? metric.work / seconds : seconds * 1e6);

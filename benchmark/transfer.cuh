@@ -120,8 +120,8 @@ inline void run_trial(Session& session, const Request& request, const Trial& tri
         // start.
         timing = session.time(request, launch, iterations, [&] {
             if (rotates && !trial.gets) {
-            refill(epoch);
-            transfer.first_slot = 0;
+                refill(epoch);
+                transfer.first_slot = 0;
             }
             session.line_up();
         });

@@ -66,7 +66,7 @@ struct Job {
     bool on_target = false;
 
     [[nodiscard]] bool calls_ibgda() const { return workload && workload->calls_ibgda.is(true); }
- [[nodiscard]] bool is_deepep() const { return application == Application::deepep; }
+    [[nodiscard]] bool is_deepep() const { return application == Application::deepep; }
 };
 
 }  // namespace shmemtune

@@ -48,9 +48,11 @@ struct Workload {
     Fact<Completion> completion;
     Fact<double> device_share;
     Fact<bool> calls_ibgda;  ///< As DeepEP's kernels do, past NVSHMEM's API.
- Fact<bool> packed;
+    Fact<bool> packed;
     Fact<bool> persistent;
     Fact<bool> free_proxy_core;
+    bool callers_are_a_bound = false;  ///< That many call only if there is enough work.
+    bool is_partly_read = false;       ///< The source has code that the analysis did not see.
     std::vector<std::string> unknowns;
 
     [[nodiscard]] bool uses(Operation operation) const {

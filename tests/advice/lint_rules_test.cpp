@@ -14,6 +14,10 @@ const LintCase correctness[] = {
     {"error divergent-group-call", R"(if (tid [[% || /]] 32 != 0) return;
         nvshmemx_int_put_warp(dst, src, n, pe); //!)"},
     {"note divergent-group-call",
+     "if (*(src + [[tid || 0]]) > 0) nvshmemx_int_put_block(dst, src, 64, pe); //!"},
+    {"error byte-count",
+     "nvshmemx_int_put_block(dst, src, n * sizeof(int) / [[gridDim.x || 4]], pe); //!"},
+    {"note divergent-group-call",
      "if ([[tid + ||]] blockIdx.x * 128 < n) nvshmemx_int_put_block(dst, src, 64, pe); //!"},
     {.expected = "warning divergent-group-call",
      .body = "if ([[tid || blockIdx.x]] == 0) nvshmemx_barrier_all_block(); //!",

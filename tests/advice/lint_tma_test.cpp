@@ -132,6 +132,9 @@ const LintCase cases[] = {
 
     {"warning tma-quiet-in-loop", quiet_loop, v38_cft, v39},
     {"note tma-quiet-in-loop", quiet_loop, {}, Target{.has_cft = false}},
+    {"note tma-quiet-in-loop", R"(GIVE(RECOMMENDED)
+        for (int i = 0; i < n; ++i) [[ || if (i == n - 1)]] nvshmem_quiet(); //!
+        RELEASE)"},
     {"note tma-quiet-in-loop",
      quiet_loop,
      {.nvshmem = Version{3, 8}, .has_cft = true},

@@ -70,6 +70,25 @@ TEST(SourceWorkload, WhatIsNotAConstantIsUnknownUntilAssumed) {
     EXPECT_EQ(choice_for(body, "grid, 256", "--assume n=8192,grid=128"), "ibrc");
 }
 
+TEST(SourceWorkload, ABoundOnTheCallersCountsOnlyWhereWorkFillsIt) {
+    const auto guarded = [](const std::string& guard) {
+        return transport_for("int t = blockIdx.x * blockDim.x + threadIdx.x; " + guard +
+                                 " nvshmem_long_p(d, 1, pe);",
+                             "128, 256")
+            .json();
+    };
+    for (const char* guard :
+         {"if (t < n)", "if (t >= n) return;", "for (int i = t; i < n; i += 32768)"}) {
+        EXPECT_EQ(guarded(guard)["recommendation"], "ibgda") << guard;
+        EXPECT_THAT(guarded(guard)["fit"].dump(), HasSubstr("up to 32768"));
+    }
+    for (const char* guard : {"if (t < nvshmem_n_pes())", "if (t == n)",
+                              "if (!(blockIdx.x | threadIdx.x))", "if (t == LEADER)"}) {
+        EXPECT_EQ(guarded(guard)["recommendation"], "ibrc") << guard;
+    }
+    EXPECT_EQ(guarded("if (t == LEADER)")["confidence"], "low");
+}
+
 TEST(SourceWorkload, DeepEpsOwnCallsNeedIbgda) {
     const std::string body =
         "extern __device__ void nvshmemi_ibgda_quiet(int, int); nvshmemi_ibgda_quiet(pe, 0);";

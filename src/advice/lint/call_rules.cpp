@@ -59,11 +59,20 @@ std::optional<Severity> divergence(const Inspection& kernel, const Event& call, 
         return note;
     }
     const Uniformity needed = group == Scope::warp ? Uniformity::warp : Uniformity::cta;
+    const auto tests_own_data = [&](int thread) {
+        const Statement* guard = call.reach.depends_on;
+        return guard != nullptr && has_part(guard->operands[0], [&](const Expression& part) {
+                   return part.kind == Expression::Kind::load &&
+                          kernel.outline.differs(part.operands[0], *guard, first_thread(call),
+                                                 thread);
+               });
+    };
     const auto may_part = [&](int thread) {
         return kernel.outline.may_part(*call.statement, first_thread(call), thread);
     };
     if (call.reach.uniformity > needed && !call.reach.threads_are_exact &&
-        std::ranges::any_of(neighbours(kernel, call, group), may_part))
+        (std::ranges::any_of(neighbours(kernel, call, group), may_part) ||
+         std::ranges::any_of(neighbours(kernel, call, group), tests_own_data)))
         return note;
     return std::nullopt;
 }
@@ -108,7 +117,7 @@ void check_group_call(Inspection& kernel, const Event& call) {
     kernel.report(call, {"divergent-group-call", *severity,
                          formatted("{} of the {} gets to {}. It synchronises the group and shares "
                                    "the work out, so it may hang or move part of the data.",
-                                   severity == note ? "For some sizes, only part" : "Only part",
+                                   severity == note ? "For some inputs, only part" : "Only part",
                                    name_of(api.scope), api.name),
                          formatted("Make the condition the same for the whole {}, or use the "
                                    "thread-scope call.",
@@ -133,12 +142,16 @@ void check_registration(Inspection& kernel) {
 /// Whether a sizeof is a factor of the value, with no division that may undo it.
 bool is_in_bytes(const Outline& outline, const Expression& value, const Statement& at,
                  int depth = 0) {
+    // A share for each CTA or thread is still in bytes.
+    if (value.name == "/" && value.operands[1].kind == Expression::Kind::builtin)
+        return is_in_bytes(outline, value.operands[0], at, depth + 1);
     if (depth > deepest_count || value.text.find_first_of("/>") != std::string::npos) return false;
     if (value.uses_sizeof) return true;
     if (const Statement* source = outline.definition(value, at)) {
         return source->kind == Statement::Kind::assign &&
                is_in_bytes(outline, source->operands[0], *source, depth + 1);
     }
+
     const auto divides = [](const Expression& part) { return is_one_of(part.name, {"/", ">>"}); };
     return is_one_of(value.name, {"*", "min"}) && !has_part(value, divides) &&
            std::ranges::any_of(value.operands, [&](const Expression& operand) {

@@ -110,6 +110,18 @@ void check_data_in_donation(Inspection& kernel, const Event& give) {
     }
 }
 
+/// As in `if (i == n - 1)`, which picks out a few rounds.
+bool is_under_equality(const std::vector<Statement>& body, const Statement& call,
+                       bool under = false) {
+    return std::ranges::any_of(body, [&](const Statement& statement) {
+        if (&statement == &call) return under;
+        const bool picks =
+            statement.kind == Statement::Kind::branch && statement.operands[0].name == "==";
+        return is_under_equality(statement.body, call, under || picks) ||
+               is_under_equality(statement.other, call, under);
+    });
+}
+
 void check_slot_scan(Inspection& kernel) {
     const Target& target = kernel.target;
     if (release_is(target, 8) == false || target.has_cft == false ||
@@ -119,7 +131,8 @@ void check_slot_scan(Inspection& kernel) {
     for (const Event* call : kernel.calls_of({quiet, fence})) {
         const ApiFunction& api = api_of(*call);
         if (api.scope != Scope::thread || api.route != Route::automatic ||
-            loop_of(*call) == nullptr || !is_by_every_thread(*call))
+            loop_of(*call) == nullptr || !is_by_every_thread(*call) ||
+            is_under_equality(call->loops.back().statement->body, *call->statement))
             continue;
         const Event* give = kernel.registration_at(*call);
         if (give == nullptr) continue;
@@ -152,18 +165,23 @@ bool overlap_in_time(const Inspection& kernel, const Event& one, const Event& tw
            kernel.run_together(one, two);
 }
 
-/// Where the callers cannot be counted, an address of each one's own shows that several are meant.
+/// Where the callers cannot be counted, an address or peer of each one's own shows that several are
+/// meant.
 bool has_several_callers(const Inspection& kernel, const Event& call) {
     if (kernel.threads() && call.reach.threads_are_exact) return call.callers_per_cta > 1;
     const ApiFunction& api = api_of(call);
     const int first = first_thread(call);
+    const auto differs = [&](std::optional<std::size_t> position, int thread) {
+        return position && *position < call.operands.size() &&
+               kernel.outline.differs(call.statement->operands[*position], *call.statement, first,
+                                      thread);
+    };
     const auto is_rival = [&](int thread) {
         return thread < std::ssize(call.reach.threads) &&
                call.reach.threads[static_cast<std::size_t>(thread)] &&
-               kernel.outline.differs(call.statement->operands[*api.destination], *call.statement,
-                                      first, thread);
+               (differs(api.destination, thread) || differs(api.peer, thread));
     };
-    return call.most_callers_per_cta != 1 && *api.destination < call.operands.size() &&
+    return call.most_callers_per_cta != 1 &&
            (is_rival(first + 32) || (api.scope == Scope::thread && is_rival(first + 1)));
 }
 

@@ -66,8 +66,13 @@ Check not_required(const Job& job) {
                 "DeepEP's kernels call IBGDA directly",
                 "",
                 {stated_by("--app", "deepep")}};
-    if (job.calls_ibgda()) return {Gate::suitable, Outcome::failed, "the kernel calls IBGDA directly", "", {job.workload->calls_ibgda.evidence()}};
- std::vector<std::string> names;
+    if (job.calls_ibgda())
+        return {Gate::suitable,
+                Outcome::failed,
+                "the kernel calls IBGDA directly",
+                "",
+                {job.workload->calls_ibgda.evidence()}};
+    std::vector<std::string> names;
     for (const Transport transport : required_transports(job))
         names.emplace_back(name_of(transport));
     return {Gate::policy,

@@ -44,7 +44,10 @@ struct Weighing {
         const Citations evidence{work.ctas.evidence(), work.warps_per_cta.evidence(),
                                  work.lanes_per_warp.evidence()};
         if (issuers >= many_issuers)
-            note(Path::gpu, formatted("{} callers issue at once", issuers), evidence);
+            note(Path::gpu,
+                 formatted("{}{} callers issue at once",
+                           work.callers_are_a_bound ? "given enough work, up to " : "", issuers),
+                 evidence);
         if (issuers <= few_issuers)
             note(Path::proxy, "one or two callers issue, which a proxy keeps up with", evidence);
         return issuers >= many_issuers;
@@ -97,10 +100,14 @@ Fit assess_fit(const Job& job) {
                 "DeepEP's kernels post their own IBGDA work requests, so no other transport can "
                 "carry them."};
     if (job.calls_ibgda()) {
- return {Path::gpu, "The kernel posts its own IBGDA work requests, so no other transport can carry it. If it runs inside DeepEP, add `--app deepep`.",
-  {{Path::gpu, "the kernel calls IBGDA directly", {job.workload->calls_ibgda.evidence()}}}};
-}
-if (!job.workload) {
+        return {Path::gpu,
+                "The kernel posts its own IBGDA work requests, so no other transport can carry it. "
+                "If it runs inside DeepEP, add `--app deepep`.",
+                {{Path::gpu,
+                  "the kernel calls IBGDA directly",
+                  {job.workload->calls_ibgda.evidence()}}}};
+    }
+    if (!job.workload) {
         return {Path::proxy,
                 "No workload was given, so this is the most compatible choice, and speed was not "
                 "assessed. `--profile FILE.toml` or `--source FILE` describes one."};

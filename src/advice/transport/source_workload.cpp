@@ -63,11 +63,29 @@ void fill(Fact<T>& fact, std::type_identity_t<T> value, const EvidenceRef& evide
     if (!fact.known()) fact = {std::move(value), evidence};
 }
 
+/// Whether only a test such as `i < n` thins the callers, which all pass given enough work. One
+/// against the count of PEs may leave very few.
+bool is_bounded_by_work(const Call& call) {
+    const Statement* guard = call.event->reach.depends_on;
+    if (guard == nullptr || !call.profile->kernel->gaps.empty()) return false;
+    const std::string test = lower(guard->operands.front().text);
+    const auto has = [&](std::initializer_list<std::string_view> parts) {
+        return std::ranges::any_of(parts,
+                                   [&](std::string_view part) { return contains(test, part); });
+    };
+    const bool picks_a_leader = has({"=="}) && !has({"&&", "||"});
+    const bool compares = has({"<", ">"}) && !has({"<<", ">>"});
+    return compares && !picks_a_leader && !has({"pes", "peer", "rank", "world"});
+}
+
 void describe_callers(Workload& work, const Call& call) {
     const Event& event = *call.event;
     const EvidenceRef place = inferred_from(call.evidence());
+    const bool is_exact = event.callers_per_cta && event.reach.ctas_are_exact;
     const std::int64_t callers =
-        event.callers_per_cta.value_or(event.most_callers_per_cta.value_or(0));
+        is_exact || is_bounded_by_work(call)
+            ? event.most_callers_per_cta.value_or(event.callers_per_cta.value_or(0))
+            : 0;
     // One CTA is the least that a launch can have, and a whole warp's worth is many already.
     const bool counted = callers > 0 && (event.reach.ctas || callers >= warp_size);
     if (work.ctas.known()) return;
@@ -78,7 +96,8 @@ void describe_callers(Workload& work, const Call& call) {
                       place->place()));
         return;
     }
-    if (!event.callers_per_cta || !event.reach.ctas_are_exact) {
+    if (!is_exact) {
+        work.callers_are_a_bound = true;
         work.unknowns.push_back(formatted(
             "how many callers get to the call at {}; the most that can is taken", place->place()));
     }
@@ -157,6 +176,7 @@ Workload workload_of(std::span<const KernelProfile> profiles, Workload stated) {
     const auto hidden = std::ranges::find_if(
         profiles, [](const KernelProfile& profile) { return !profile.kernel->gaps.empty(); });
     if (hidden != profiles.end()) {
+        work.is_partly_read = true;
         const Gap& gap = hidden->kernel->gaps.front();
         work.unknowns.push_back(
             formatted("what {}:{} hides from the analysis; see `shmemtune analyze`", gap.place.file,

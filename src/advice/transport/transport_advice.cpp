@@ -144,9 +144,12 @@ void state_confidence(TransportAdvice& advice, const Candidate& winner,
     }
     for (const std::string& unknown : advice.fit.unknowns)
         advice.unknowns.push_back("Of the workload, this is open: " + unknown + ".");
-    advice.confidence = winner.outcome() == Outcome::conditional ? Confidence::low
-                        : advice.unknowns.empty()                ? Confidence::high
-                                                                 : Confidence::medium;
+    const auto& work = situation.job.workload;
+    const bool rests_on_unread_code = work && work->is_partly_read && !situation.job.calls_ibgda();
+    advice.confidence = winner.outcome() == Outcome::conditional || rests_on_unread_code
+                            ? Confidence::low
+                        : advice.unknowns.empty() ? Confidence::high
+                                                  : Confidence::medium;
 }
 
 std::vector<std::string> follow_up_checks(Transport transport) {
