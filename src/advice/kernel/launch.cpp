@@ -6,7 +6,7 @@
 namespace shmemtune::symbolic {
 namespace {
 
-using Number = std::optional<std::int64_t>;
+using Count = std::optional<std::int64_t>;
 
 constexpr std::size_t longest_host_expression = 200;
 constexpr std::int64_t most_blocks = std::numeric_limits<std::int32_t>::max();
@@ -16,8 +16,8 @@ class HostArithmetic {
 public:
     HostArithmetic(std::string_view text, Launch& launch) : rest_(text), launch_(launch) {}
 
-    Number result() {
-        const Number number = chain("+-");
+    Count result() {
+        const Count number = chain("+-");
         return trim(rest_).empty() ? number : std::nullopt;
     }
 
@@ -30,11 +30,11 @@ private:
         return symbol;
     }
 
-    Number chain(std::string_view symbols) {
+    Count chain(std::string_view symbols) {
         const auto operand = [&] { return symbols == "+-" ? chain("*/%") : primary(); };
-        Number left = operand();
+        Count left = operand();
         while (const char symbol = take(symbols)) {
-            const Number right = operand();
+            const Count right = operand();
             if (!left || !right || (right == 0 && (symbol == '/' || symbol == '%'))) return {};
             left =
                 algebra_.apply({&symbol, 1}, {algebra_.constant(*left), algebra_.constant(*right)})
@@ -43,15 +43,15 @@ private:
         return left;
     }
 
-    Number primary() {
+    Count primary() {
         if (take("(")) {
-            const Number inner = chain("+-");
+            const Count inner = chain("+-");
             return take(")") ? inner : std::nullopt;
         }
         const std::string_view word = rest_.substr(0, rest_.find_first_of(" +-*/%()"));
         rest_.remove_prefix(word.size());
         const auto count = parse_count(word);
-        return count ? Number(*count) : launch_.assumed(word);
+        return count ? Count(*count) : launch_.assumed(word);
     }
 
     std::string_view rest_;
@@ -78,7 +78,7 @@ bool mentions(const std::vector<Statement>& body, std::string_view builtin) {
 
 std::optional<std::int64_t> volume_of(const Dimensions& dimensions) {
     Range volume{1, 1};
-    for (const Number& size : dimensions) {
+    for (const Count& size : dimensions) {
         if (!size) return std::nullopt;
         volume = volume * Range{*size, *size};
     }
@@ -88,8 +88,8 @@ std::optional<std::int64_t> volume_of(const Dimensions& dimensions) {
 Launch::Launch(const Kernel& kernel, const LaunchSite* site, const Assumptions& assumptions)
     : assumptions_(&assumptions) {
     const auto dimension = [&](std::string_view size, std::string_view index, std::size_t axis,
-                               const HostValue* written, std::int64_t most) -> Number {
-        Number number = written ? number_of(*written) : std::nullopt;
+                               const HostValue* written, std::int64_t most) -> Count {
+        Count number = written ? number_of(*written) : std::nullopt;
         if (!number) number = assumed(formatted("{}.{}", size, "xyz"[axis]));
         if (number && *number >= 1 && *number <= most) return number;
         // A kernel that never asks for its y or z is taken to have none.
@@ -112,7 +112,7 @@ Launch::Launch(const Kernel& kernel, const LaunchSite* site, const Assumptions& 
         const std::vector<std::size_t>& fields = kernel.parameters[position];
         for (const std::size_t field : fields) {
             if (kernel.variables[field].is_pointer) continue;
-            Number number = assumed(kernel.variables[field].name);
+            Count number = assumed(kernel.variables[field].name);
             if (!number && site && fields.size() == 1 && position < site->arguments.size())
                 number = number_of(site->arguments[position]);
             if (number) arguments[field] = *number;
@@ -129,7 +129,7 @@ std::optional<std::int64_t> Launch::assumed(std::string_view name) {
 
 std::optional<std::int64_t> Launch::number_of(const HostValue& value) {
     if (value.number || assumptions_->empty()) return value.number;
-    if (const Number number = assumed(value.text)) return number;
+    if (const Count number = assumed(value.text)) return number;
     if (value.text.size() > longest_host_expression) return std::nullopt;
     return HostArithmetic(value.text, *this).result();
 }
