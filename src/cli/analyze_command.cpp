@@ -71,15 +71,15 @@ LintFinding general_finding(Finding finding, const std::string& path) {
 }
 
 /// What came of one file.
-struct Outcome {
+struct FileOutcome {
     FileAnalysis analysis;
     std::vector<std::string> kernel_names;  ///< Also those that --kernel leaves out.
     std::string refusal;
 };
 
-Outcome analyze_path(const std::string& path, const Invocation& invocation,
-                     const Assumptions& assumptions, Target target) {
-    Outcome outcome;
+FileOutcome analyze_path(const std::string& path, const Invocation& invocation,
+                         const Assumptions& assumptions, Target target) {
+    FileOutcome outcome;
     try {
         const SourceRequest request = source_request(invocation, path);
         target.architecture = read_architecture(invocation, request.flags);
@@ -101,13 +101,14 @@ Outcome analyze_path(const std::string& path, const Invocation& invocation,
     return outcome;
 }
 
-std::vector<Outcome> analyze_paths(const Invocation& invocation, const Assumptions& assumptions) {
+std::vector<FileOutcome> analyze_paths(const Invocation& invocation,
+                                       const Assumptions& assumptions) {
     const Target target = read_target(invocation);
     std::vector<std::string> paths;
     for (const std::string& path : invocation.operands) {
         if (!includes(paths, path)) paths.push_back(path);
     }
-    std::vector<Outcome> outcomes(paths.size());
+    std::vector<FileOutcome> outcomes(paths.size());
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
         for (std::size_t i = next++; i < paths.size(); i = next++)
@@ -147,7 +148,7 @@ ExitStatus run_analyze(const Invocation& invocation, Console& console) {
     std::vector<FileAnalysis> files;
     std::vector<std::string> names;
     std::vector<std::string> refusals;
-    for (Outcome& outcome : analyze_paths(invocation, assumptions)) {
+    for (FileOutcome& outcome : analyze_paths(invocation, assumptions)) {
         files.push_back(std::move(outcome.analysis));
         names.insert(names.end(), outcome.kernel_names.begin(), outcome.kernel_names.end());
         if (!outcome.refusal.empty() && !includes(refusals, outcome.refusal))

@@ -34,7 +34,7 @@ std::string utc_now() {
     return text.data();
 }
 
-std::optional<std::string> read_architecture(const Invocation& invocation) {
+std::optional<std::string> stated_architecture(const Invocation& invocation) {
     const auto value = invocation.value("--arch");
     if (value && !(value->starts_with("sm_") && parse_count(trim(value->substr(3), "af")))) {
         throw UserError(formatted("--arch takes a name such as sm_90, not '{}'", *value));
@@ -56,7 +56,7 @@ Plan make_plan(const BenchRequest& request, const Invocation& invocation, const 
 
 ExitStatus write_script(const BenchRequest& request, const Invocation& invocation, Console& console,
                         const Output& output) {
-    const auto architecture = read_architecture(invocation);
+    const auto architecture = stated_architecture(invocation);
     const auto launcher = choose_launcher(request.launcher, console.environment, console.runner);
     Plan plan = make_plan(request, invocation, *launcher,
                           invocation.has("--program")
@@ -101,7 +101,7 @@ public:
           invocation_(invocation),
           console_(console),
           progress_(console),
-          architecture_(read_architecture(invocation)) {}
+          architecture_(stated_architecture(invocation)) {}
 
     /// What can be known to be missing is reported before a folder is made.
     Package run() && {
