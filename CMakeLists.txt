@@ -34,6 +34,10 @@ embed_folder(benchmark benchmark_sources measure/build/benchmark_sources.h sourc
 embed_folder(src/source/prelude prelude_sources source/prelude.h sources)
 add_library(shmemtune_core STATIC ${sources})
 target_include_directories(shmemtune_core PUBLIC src)
+# Reading these is half of what most files take to compile.
+set(common_headers <algorithm> <chrono> <filesystem> <functional> <map> <optional> <set> <span>
+    <sstream> <string> <vector> <fmt/core.h>)
+target_precompile_headers(shmemtune_core PRIVATE ${common_headers})
 # fmt's header-only engine is compiled once, in support/format.cpp.
 target_link_libraries(shmemtune_core
     PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json

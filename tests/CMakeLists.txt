@@ -13,6 +13,8 @@ add_executable(shmemtune_tests ${test_sources})
 add_dependencies(shmemtune_tests shmemtune fake_verbs load_plugin)
 target_include_directories(shmemtune_tests PRIVATE .)
 target_link_libraries(shmemtune_tests PRIVATE shmemtune_core GTest::gtest_main GTest::gmock rapidcheck)
+target_precompile_headers(shmemtune_tests PRIVATE
+    ${common_headers} <gmock/gmock.h> <nlohmann/json.hpp>)
 # Optimising the tests would triple the time that they take to compile.
 target_compile_options(shmemtune_tests PRIVATE -O0)
 target_compile_definitions(shmemtune_tests PRIVATE
