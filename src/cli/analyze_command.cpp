@@ -1,16 +1,10 @@
 #include <atomic>
-#include <filesystem>
 #include <future>
 #include <thread>
 
 #include "advice/kernel/analysis.h"
-#include "cli/flag_values.h"
 #include "cli/output.h"
 #include "cli/source_options.h"
-#include "evidence/intake/intake.h"
-#include "evidence/probe/installations.h"
-#include "measure/build/benchmark_build.h"
-#include "model/job.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "views/analyze_view.h"
@@ -21,49 +15,6 @@ namespace {
 
 /// Each parse takes up to some hundred MB, and a login node is shared.
 constexpr std::size_t most_workers = 8;
-
-/// Only the first mention counts: conditional ones follow it.
-std::optional<bool> has_cft(std::string_view build_options) {
-    for (const std::string_view line : split(build_options, '\n')) {
-        const auto parts = words(line, " \t\r");
-        if (includes(parts, "NVSHMEM_CFT_HANDLES_SUPPORT") ||
-            includes(parts, "NVSHMEM_ENABLE_CFT_HANDLES"))
-            return parts.front() == "#define";
-    }
-    return build_options.empty() ? std::nullopt : std::optional(false);
-}
-
-void read_prefix(Target& target, const std::string& prefix) {
-    const FileTree tree;
-    const auto installation = installation_at(tree, std::filesystem::absolute(prefix), "--prefix");
-    if (!installation) throw UserError(formatted("--prefix: no NVSHMEM is in {}", prefix));
-    Intake intake;
-    for (const Capture& capture : capture_installation(tree, *installation)) intake.read(capture);
-    target.nvshmem = intake.nodes().front().software.nvshmem.version.get();
-    target.has_cft = has_cft(build_options_of(installation->prefix));
-}
-
-Target read_target(const Invocation& invocation) {
-    Target target{.architecture = read_architecture(invocation)};
-    if (const auto prefix = invocation.value("--prefix")) read_prefix(target, *prefix);
-    if (const auto text = invocation.value("--nvshmem-version")) {
-        const auto version = parse_version(*text);
-        if (!version)
-            throw UserError(
-                formatted("--nvshmem-version takes a version such as 3.9.1, not '{}'", *text));
-        const auto& installed = target.nvshmem;
-        if (installed && !(installed->at_least(*version) && version->at_least(*installed))) {
-            throw UserError(formatted("--nvshmem-version is {}, but --prefix holds {}",
-                                      version->text(), installed->text()));
-        }
-        if (!installed) target.nvshmem = version;
-    }
-    if (const auto transport = enum_flag<Transport>(invocation, "--transport")) {
-        target.is_gpu_initiated = is_gpu_initiated(*transport);
-        if (transport == Transport::none) target.peers_are_mapped = true;
-    }
-    return target;
-}
 
 LintFinding general_finding(Finding finding, const std::string& path) {
     if (!path.empty()) finding.evidence = {cite({path, 0, finding.message})};
@@ -175,15 +126,10 @@ ExitStatus run_analyze(const Invocation& invocation, Console& console) {
 }  // namespace
 
 Command analyze_command() {
-    const OptionGroup target{
-        "Where it will run",
-        {{"--nvshmem-version", "X.Y.Z", "The NVSHMEM that it is built with"},
-         {"--prefix", "DIR", "Read the version and build options from this installation"},
-         {"--transport", "NAME", "The remote transport; none if all peers are mapped"}}};
     return {"analyze",
             "Show how each CUDA kernel communicates, and lint it",
             "The compiler's -I and -D flags follow `--`. No compiler, CUDA or NVSHMEM is needed.",
-            {source_options(), target, output_options(Output::Sarif::offered)},
+            {source_options(), target_options(), output_options(Output::Sarif::offered)},
             run_analyze,
             true,
             {"FILE", "", "CUDA source files"}};

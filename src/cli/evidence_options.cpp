@@ -57,15 +57,8 @@ std::vector<std::string> read_inputs(
 
 StatedSoftware stated_software(const Invocation& invocation,
                                const std::optional<Profile>& profile) {
-    StatedSoftware stated;
-    if (profile) stated.version = profile->nvshmem_version;
-    if (const auto text = invocation.value("--nvshmem-version")) {
-        const auto version = parse_version(*text);
-        if (!version)
-            throw UserError(
-                formatted("--nvshmem-version takes a version such as 3.9.1, not '{}'", *text));
-        stated.version = {*version, stated_by("--nvshmem-version", *text)};
-    }
+    StatedSoftware stated{stated_version(invocation)};
+    if (profile && !stated.version.known()) stated.version = profile->nvshmem_version;
     const std::vector<std::string_view> known{"ibrc", "ibdevx",    "ibgda", "gpunetio",
                                               "ucx",  "libfabric", "none"};
     std::vector<std::string> plugins;

@@ -4,6 +4,7 @@
 
 #include "advice/nics/rank_plan.h"
 #include "cli/evidence_options.h"
+#include "cli/flag_values.h"
 #include "cli/job_options.h"
 #include "evidence/intake/intake.h"
 #include "evidence/probe/probe.h"
@@ -40,9 +41,7 @@ RankPlan plan_for(const Invocation& invocation, Console& console) {
         if (!invocation.operands.empty())
             throw UserError("--nics states the whole plan, so it takes no evidence");
         Node node{.settings = settings};
-        if (const auto version = parse_version(invocation.value("--nvshmem-version").value_or("")))
-            node.software.nvshmem.version = {*version,
-                                             stated_by("--nvshmem-version", version->text())};
+        node.software.nvshmem.version = stated_version(invocation);
         return plan_from_mapping(parse_plan(*text), rank, node);
     }
     const auto profile = read_profile(invocation, console);

@@ -19,6 +19,16 @@ std::size_t choice_index(std::string_view flag, std::string_view value,
                               did_you_mean(value, choices), join(choices, ", ")));
 }
 
+Fact<Version> stated_version(const Invocation& invocation) {
+    const auto text = invocation.value("--nvshmem-version");
+    if (!text) return {};
+    const auto version = parse_version(*text);
+    if (!version)
+        throw UserError(
+            formatted("--nvshmem-version takes a version such as 3.9.1, not '{}'", *text));
+    return {*version, stated_by("--nvshmem-version", *text)};
+}
+
 std::optional<int> count_flag(const Invocation& invocation, std::string_view flag, int most) {
     const auto value = invocation.value(flag);
     if (!value) return std::nullopt;

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "model/fact.h"
+#include "model/version.h"
 #include "support/names.h"
 
 /// The values of flags, checked. Each throws UserError, naming the flag.
@@ -16,6 +18,9 @@ std::string did_you_mean(std::string_view typo, const std::vector<std::string_vi
 /// The position of the value among the choices, in any letter case.
 std::size_t choice_index(std::string_view flag, std::string_view value,
                          const std::vector<std::string_view>& choices);
+
+/// --nvshmem-version. Unknown without it.
+Fact<Version> stated_version(const Invocation& invocation);
 
 std::optional<int> count_flag(const Invocation& invocation, std::string_view flag, int most);
 

@@ -1,8 +1,12 @@
 #include "cli/source_options.h"
 
 #include <charconv>
+#include <filesystem>
 
 #include "cli/flag_values.h"
+#include "evidence/probe/installations.h"
+#include "measure/build/benchmark_build.h"
+#include "model/job.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/phrases.h"
@@ -26,6 +30,25 @@ std::string without_blanks(std::string_view text) {
     return join(words(text), "");
 }
 
+/// Only the first mention counts: conditional ones follow it.
+std::optional<bool> has_cft(std::string_view build_options) {
+    for (const std::string_view line : split(build_options, '\n')) {
+        const auto parts = words(line, " \t\r");
+        if (includes(parts, "NVSHMEM_CFT_HANDLES_SUPPORT") ||
+            includes(parts, "NVSHMEM_ENABLE_CFT_HANDLES"))
+            return parts.front() == "#define";
+    }
+    return build_options.empty() ? std::nullopt : std::optional(false);
+}
+
+void read_prefix(Target& target, const std::string& prefix) {
+    const FileTree tree;
+    const auto installation = installation_at(tree, std::filesystem::absolute(prefix), "--prefix");
+    if (!installation) throw UserError(formatted("--prefix: no NVSHMEM is in {}", prefix));
+    target.nvshmem = version_of(tree, *installation);
+    target.has_cft = has_cft(build_options_of(installation->prefix));
+}
+
 }  // namespace
 
 OptionGroup source_options() {
@@ -35,6 +58,31 @@ OptionGroup source_options() {
          {"--assume", "NAME=N,...", "Values for parameters, or blockDim.x and the like", true},
          {"-p,--compile-commands", "DIR", "Take each file's flags from compile_commands.json"},
          {"--arch", "sm_NN", "The GPU that the code is compiled for; sm_90 is read otherwise"}}};
+}
+
+OptionGroup target_options() {
+    return {"Where it will run",
+            {{"--nvshmem-version", "X.Y.Z", "The NVSHMEM that it is built with"},
+             {"--prefix", "DIR", "Read the version and build options from this installation"},
+             {"--transport", "NAME", "The remote transport; none if all peers are mapped"}}};
+}
+
+Target read_target(const Invocation& invocation) {
+    Target target{.architecture = read_architecture(invocation)};
+    if (const auto prefix = invocation.value("--prefix")) read_prefix(target, *prefix);
+    if (const Fact<Version> version = stated_version(invocation); version.known()) {
+        const auto& installed = target.nvshmem;
+        if (installed && !(installed->at_least(*version) && version->at_least(*installed))) {
+            throw UserError(formatted("--nvshmem-version is {}, but --prefix holds {}",
+                                      version->text(), installed->text()));
+        }
+        if (!installed) target.nvshmem = *version;
+    }
+    if (const auto transport = enum_flag<Transport>(invocation, "--transport")) {
+        target.is_gpu_initiated = is_gpu_initiated(*transport);
+        if (transport == Transport::none) target.peers_are_mapped = true;
+    }
+    return target;
 }
 
 Assumptions read_assumptions(const Invocation& invocation) {

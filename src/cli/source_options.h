@@ -1,6 +1,7 @@
 #pragma once
 
 #include "advice/kernel/profile.h"
+#include "advice/lint/lint.h"
 #include "cli/command.h"
 #include "source/front_end.h"
 
@@ -10,6 +11,12 @@ namespace shmemtune {
 
 /// --kernel, --assume, -p and --arch.
 OptionGroup source_options();
+
+/// --nvshmem-version, --prefix and --transport.
+OptionGroup target_options();
+
+/// From those and --arch. The compiler's flags differ by file, so they play no part.
+Target read_target(const Invocation& invocation);
 
 Assumptions read_assumptions(const Invocation& invocation);
 

@@ -53,6 +53,7 @@ TEST(Exec, StartsNothingWithoutASoundPlan) {
         {rank, "--nics mlx5_0 -- app", 2, "entries for only 1 rank"},
         {rank, "--nics mlx5_0,,mlx5_1 -- app", 2, "entries such as"},
         {rank, "--nics mlx5_0,mlx5_1", 2, "needs a program"},
+        {rank, "--nics a,b --nvshmem-version latest -- app", 2, "takes a version"},
         {rank, "- -- app", 3, "ibv_devinfo"},
         {rank, "--nics a+b,c+d --nvshmem-version 3.7.2 -- app", 3,
          "would not give this rank c:1+d:1"},

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "evidence/snapshot/capture.h"
+#include "model/version.h"
 #include "support/environment.h"
 #include "support/file_tree.h"
 
@@ -27,6 +28,8 @@ std::vector<InstalledNvshmem> find_installations(const FileTree& tree, const Var
 
 /// The version and the plugins of one installation.
 Captures capture_installation(const FileTree& tree, const InstalledNvshmem& installation);
+
+std::optional<Version> version_of(const FileTree& tree, const InstalledNvshmem& installation);
 
 /// Names the rest, each with its version.
 Capture capture_others(const FileTree& tree, const std::vector<InstalledNvshmem>& others);

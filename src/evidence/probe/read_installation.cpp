@@ -68,10 +68,14 @@ Captures capture_installation(const FileTree& tree, const InstalledNvshmem& inst
     return captures;
 }
 
+std::optional<Version> version_of(const FileTree& tree, const InstalledNvshmem& installation) {
+    return version_in(capture_installation(tree, installation));
+}
+
 Capture capture_others(const FileTree& tree, const std::vector<InstalledNvshmem>& others) {
     Capture capture{"other NVSHMEM installations", "", Capture::Kind::listing};
     for (const InstalledNvshmem& other : others) {
-        const auto version = version_in(capture_installation(tree, other));
+        const auto version = version_of(tree, other);
         capture.text += formatted("other_installation: {} {}\n",
                                   version ? version->text() : "unknown", other.prefix);
     }

@@ -6,7 +6,6 @@
 #include <fstream>
 #include <set>
 
-#include "evidence/intake/intake.h"
 #include "evidence/probe/installations.h"
 #include "measure/build/benchmark_sources.h"
 #include "nvshmem/release.h"
@@ -76,10 +75,7 @@ std::set<fs::path> headers_in(const std::string& folder) {
 }
 
 Toolchain describe(const FileTree& tree, const InstalledNvshmem& installation) {
-    Toolchain toolchain{.prefix = installation.prefix};
-    Intake intake;
-    for (const Capture& capture : capture_installation(tree, installation)) intake.read(capture);
-    toolchain.nvshmem = intake.nodes().front().software.nvshmem.version.get();
+    Toolchain toolchain{.prefix = installation.prefix, .nvshmem = version_of(tree, installation)};
     for (const std::string& folder : installation.library_folders) {
         if (tree.exists(folder + device_library) && tree.exists(folder + "/libnvshmem_host.so.3"))
             toolchain.library_folder = folder;
