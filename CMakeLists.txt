@@ -45,7 +45,7 @@ target_link_libraries(shmemtune_core
 # Clang's headers are slow to optimise, and the time goes in its libraries anyway.
 file(GLOB clang_sources CONFIGURE_DEPENDS src/source/clang/*.cpp)
 set_source_files_properties(${clang_sources}
-    PROPERTIES COMPILE_OPTIONS "-O1;-isystem${clang_headers}")
+    PROPERTIES COMPILE_OPTIONS "-O1;-isystem${clang_headers}" SKIP_PRECOMPILE_HEADERS ON)
 file(GLOB commands src/cli/*.cpp)
 set_source_files_properties(${commands}
     PROPERTIES COMPILE_DEFINITIONS SHMEMTUNE_VERSION="${PROJECT_VERSION}")
