@@ -5,8 +5,9 @@
 
 #include "harness.h"
 
-constexpr int kBlocks = 8;
-constexpr int kSteps = 8;
+// Enough to queue up at the copy engines: a lone copy ends before its tile is written again.
+constexpr int kBlocks = 512;
+constexpr int kSteps = 2;
 constexpr int kTile = 8192;
 
 // One slot a step, so that no put's source is written again. Only mapped peers can take it.
@@ -33,7 +34,7 @@ __global__ void generate(uint32_t* dst, int me, int pe, int round) {
 void test() {
   const size_t words = kBlocks * kSteps * kTile;
   uint32_t* dst = symmetric<uint32_t>(words);
-  for (int round = 0; round < 4; ++round) {
+  for (int round = 0; round < 2; ++round) {
     generate<<<kBlocks, 256>>>(dst, nvshmem_my_pe(), partner(round), round);
     expect(dst, words * sizeof(uint32_t), round);
   }

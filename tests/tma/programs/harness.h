@@ -1,5 +1,8 @@
 // Runs a test as two PEs on device 0, and checks the data that they exchange.
 // It leaves out <nvshmemx.h>, so that a program can do without it.
+//
+// On one GPU a staged put lands within the time of a fence, so a program can pass although its
+// patch lacks a drain. Passing does not replace a check of the patch's text.
 #pragma once
 
 #include <cuda_runtime.h>

@@ -11,10 +11,11 @@ constexpr int kWords = 24576;
 constexpr size_t kSharedBytes = kWords * sizeof(uint32_t);
 
 __global__ void buffered(uint32_t* dst, const uint32_t* src, uint32_t* kept, int pe, int round) {
-  __shared__ char note[3];
+  // With -rdc the linker ignores the extern array's alignment, and starts it where this one ends.
+  __shared__ __align__(128) char note[128];
   extern __shared__ __align__(128) uint32_t cache[];
   const int first = blockIdx.x * kWords;
-  if (threadIdx.x < 3) note[threadIdx.x] = round;
+  if (threadIdx.x < 128) note[threadIdx.x] = round;
   for (int i = threadIdx.x; i < kWords; i += blockDim.x) cache[i] = pattern(pe, round, first + i);
 
   nvshmemx_uint32_put_nbi_block(dst + first, src + first, kWords, pe);
@@ -23,7 +24,7 @@ __global__ void buffered(uint32_t* dst, const uint32_t* src, uint32_t* kept, int
 
   // Volatile, or the compiler would answer from the declared alignment.
   volatile size_t address = __cvta_generic_to_shared(cache);
-  verify(address % 128 == 0 && note[threadIdx.x % 3] == round);
+  verify(address % 128 == 0 && note[threadIdx.x % 128] == round);
   for (int i = threadIdx.x; i < kWords; i += blockDim.x) kept[first + i] = cache[i];
 }
 

@@ -6,7 +6,9 @@
 #include "harness.h"
 
 static const int kTileWords = 8192;
-static const int kSteps = 8;
+static const int kSteps = 2;
+// Enough to queue up at the copy engines: a lone copy ends before its tile is written again.
+static const int kBlocks = 512;
 
 __global__ void produce(uint32_t* dst, int pe, int round)
 {
@@ -33,11 +35,11 @@ __global__ void produce(uint32_t* dst, int pe, int round)
 
 static void test()
 {
-    const size_t words = 8 * kSteps * kTileWords;
+    const size_t words = kBlocks * kSteps * kTileWords;
     uint32_t* dst = symmetric<uint32_t>(words);
-    for (int round = 0; round < 4; ++round)
+    for (int round = 0; round < 2; ++round)
     {
-        produce<<<8, 256>>>(dst, partner(round), round);
+        produce<<<kBlocks, 256>>>(dst, partner(round), round);
         expect(dst, words * sizeof(uint32_t), round);
     }
 }
