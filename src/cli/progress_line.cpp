@@ -22,7 +22,7 @@ ProgressLine::~ProgressLine() {
     if (console_.err_is_terminal && !task_.empty()) console_.err << erase_line << std::flush;
 }
 
-void ProgressLine::show(const std::string& task, double seconds_left) {
+void ProgressLine::show(const std::string& task, std::optional<double> seconds_left) {
     const auto now = std::chrono::steady_clock::now();
     const bool is_new = std::exchange(task_, task) != task;
     if (is_new) started_ = now;
@@ -32,8 +32,9 @@ void ProgressLine::show(const std::string& task, double seconds_left) {
         is_new ? ""
                : formatted(" for {}",
                            duration_text(std::chrono::duration<double>(now - started_).count()));
-    const std::string line =
-        printable(formatted("{}{}, about {} left", task, so_far, duration_text(seconds_left)));
+    const std::string left =
+        seconds_left ? formatted(", about {} left", duration_text(*seconds_left)) : "";
+    const std::string line = printable(task + so_far + left);
     console_.err << (console_.err_is_terminal ? erase_line + line : line + "\n") << std::flush;
 }
 

@@ -14,7 +14,7 @@ public:
     ~ProgressLine();
     ProgressLine(const ProgressLine&) = delete;
 
-    void show(const std::string& task, double seconds_left);
+    void show(const std::string& task, std::optional<double> seconds_left = std::nullopt);
 
 private:
     Console& console_;

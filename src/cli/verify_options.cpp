@@ -1,0 +1,87 @@
+#include "cli/verify_options.h"
+
+#include <fstream>
+
+#include "cli/flag_values.h"
+#include "cli/paired_options.h"
+#include "cli/progress_line.h"
+#include "experiment/tma/verify.h"
+#include "support/error.h"
+#include "support/format.h"
+#include "support/line_reader.h"
+
+namespace shmemtune {
+namespace {
+
+std::string required_command(const Invocation& invocation, std::string_view flag) {
+    std::string command = invocation.value(flag).value_or("");
+    if (trim(command).empty()) throw UserError("--verify needs --build CMD and --run CMD");
+    return command;
+}
+
+std::vector<SanitizerTool> read_sanitizer_tools(const Invocation& invocation) {
+    std::vector<std::string_view> choices = all_names<SanitizerTool>();
+    choices.emplace_back("none");
+    std::vector<SanitizerTool> tools;
+    for (const std::string& name : list_flag(invocation, "--sanitizer")) {
+        const std::size_t index = choice_index("--sanitizer", name, choices);
+        if (choices[index] != "none") tools.push_back(static_cast<SanitizerTool>(index));
+    }
+    return tools;
+}
+
+std::string read_baseline(const std::string& path) {
+    std::ifstream file(path, std::ios::binary);
+    if (std::error_code error; !file || std::filesystem::is_directory(path, error))
+        throw UserError(formatted("--baseline {} is no readable file", path));
+    return read_text(file, path);
+}
+
+}  // namespace
+
+OptionGroup verify_options() {
+    return {"Verification",
+            {{"--verify", "", "Build, check and time the patch in scratch copies"},
+             {"--build", "CMD", "Builds the program, by relative paths"},
+             {"--run", "CMD", "Runs it, with any launcher"},
+             {"--no-timing", "", "Only check the results and prove that TMA ran"},
+             {"--baseline", "FILE", "The unpatched source of a kernel patched by hand"},
+             {"--sanitizer", "TOOLS", "Compute Sanitizer's tools, or none; memcheck,synccheck"},
+             {"--sanitizer-timeout", "SECONDS", "The limit of each tool; 120 by default"},
+             {"--project", "DIR", "The folder to copy; the current one by default"},
+             {"--link", "PATH", "Link to this and do not copy it, as it is only read", true}}};
+}
+
+std::optional<VerifySettings> read_verify_settings(const Invocation& invocation,
+                                                   const Console& console) {
+    if (!invocation.has("--verify")) {
+        for (const OptionGroup& group : {verify_options(), paired_options()}) {
+            for (const Option& option : group.options) {
+                if (invocation.has(option.flag))
+                    throw UserError(formatted("{} needs --verify", option.flag));
+            }
+        }
+        return std::nullopt;
+    }
+    VerifySettings settings{.build = required_command(invocation, "--build"),
+                            .run = required_command(invocation, "--run"),
+                            .project = invocation.value("--project").value_or("."),
+                            .out = invocation.value("--out"),
+                            .times = !invocation.has("--no-timing"),
+                            .paired = read_paired_settings(invocation),
+                            .environment = console.environment};
+    if (const auto path = invocation.value("--baseline")) settings.baseline = read_baseline(*path);
+    if (invocation.has("--link")) settings.linked = invocation.values.at("--link");
+    if (invocation.has("--sanitizer")) settings.sanitizers = read_sanitizer_tools(invocation);
+    if (const auto seconds = count_flag(invocation, "--sanitizer-timeout", 1'000'000))
+        settings.sanitizer_limit = std::chrono::seconds(*seconds);
+    return settings;
+}
+
+Verification run_verification(const VerifySubject& subject, const VerifySettings& settings,
+                              Console& console) {
+    ProgressLine progress(console);
+    return verify_tma(subject, settings, [&](const std::string& task) { progress.show(task); });
+}
+
+}  // namespace shmemtune

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "cli/command.h"
+#include "experiment/tma/verification.h"
+
+namespace shmemtune {
+
+/// --verify and its own flags. The command also takes `paired_options`.
+OptionGroup verify_options();
+
+/// None without --verify. Throws UserError for a flag that would go unused.
+std::optional<VerifySettings> read_verify_settings(const Invocation& invocation,
+                                                   const Console& console);
+
+/// With progress on standard error.
+Verification run_verification(const VerifySubject& subject, const VerifySettings& settings,
+                              Console& console);
+
+}  // namespace shmemtune

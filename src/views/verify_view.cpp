@@ -1,0 +1,123 @@
+#include "views/verify_view.h"
+
+#include "experiment/tma/decision.h"
+#include "stats/quantile.h"
+#include "support/file_tree.h"
+#include "support/format.h"
+#include "support/phrases.h"
+#include "views/prose.h"
+
+namespace shmemtune {
+namespace {
+
+template <NamedEnum Enum>
+std::string in_words(Enum value) {
+    return join(split(name_of(value), '-'), " ");
+}
+
+std::vector<std::string> check_row(std::string name, const VerifyCheck& check) {
+    return {std::move(name), in_words(check.status), check.detail};
+}
+
+Table checks_table(const Verification& seen) {
+    Table table{{"Check", "Result", "Detail"}, {check_row("The patch builds", seen.build)}};
+    if (seen.baseline == BaselineKind::original || seen.baseline == BaselineKind::given_file)
+        table.rows.push_back(check_row("The baseline's results", seen.baseline_results));
+    table.rows.push_back(check_row("Results under ENABLE", seen.enabled_results));
+    table.rows.push_back(check_row("Results under DISABLE", seen.disabled_results));
+    for (const auto& [tool, check] : seen.sanitizers)
+        table.rows.push_back(check_row(formatted("Sanitizer: {}", name_of(tool)), check));
+    if (seen.sanitizers.empty())
+        table.rows.push_back(check_row("Sanitizer", {.detail = "`--sanitizer none`"}));
+    return without_empty_columns(std::move(table));
+}
+
+std::string gates_text(const std::vector<FailedGate>& failed) {
+    std::vector<std::string> parts;
+    for (const FailedGate& gate : failed)
+        parts.push_back(formatted("{}: {}", name_of(gate.gate), gate.seen));
+    return join(parts, "; ");
+}
+
+std::string proof_sentence(const TmaProof& proof) {
+    switch (proof.status) {
+        case ProofStatus::ran:
+            return "TMA ran: an instrumented build saw its copy instructions execute.";
+        case ProofStatus::gates_hold:
+            return "The gates hold, but no copy was seen, so TMA is not proven to have run.";
+        case ProofStatus::did_not_run: return "TMA did not run.";
+        case ProofStatus::unknown: break;
+    }
+    return "Whether TMA ran is unknown.";
+}
+
+void add_proof(Document& document, const TmaProof& proof) {
+    std::vector<std::string> sentences{proof_sentence(proof)};
+    if (!proof.failed.empty())
+        sentences.push_back("Failed gate, " + gates_text(proof.failed) + ".");
+    if (proof.nvshmem) sentences.push_back(formatted("NVSHMEM was {}.", *proof.nvshmem));
+    sentences.push_back(sentence(describe_placement(proof.placement)));
+    document.paragraph(join(sentences, " "));
+    Table table{{"Place", "Call", "TMA", "Route", "Failed gate"}};
+    for (const CallProof& call : proof.calls) {
+        const SourcePlace& place = call.transfer.place;
+        table.rows.push_back({formatted("{}:{}", base_name(place.file), place.line),
+                              call.transfer.api.name, in_words(call.status),
+                              call.route ? in_words(*call.route) : "", gates_text(call.failed)});
+    }
+    if (!table.rows.empty()) document.table(without_empty_columns(std::move(table)));
+}
+
+void add_timing(Document& document, const Verification& seen) {
+    const PairedResult& runs = seen.timing->runs;
+    const PairedSettings& settings = seen.settings.paired;
+    const auto pattern = settings.metric.pattern();
+    document.paragraph(formatted(
+        "Timed without the probe, in random order (`--seed {}`), by {}. {}", settings.seed,
+        pattern ? formatted("`{}`, where {} is better", *pattern,
+                            settings.metric.maximize() ? "more" : "less")
+                : "wall time in seconds",
+        seen.baseline == BaselineKind::same_build
+            ? "With no unpatched source, the baseline is the same build under DISABLE, which still "
+              "pays for the donation; `--baseline FILE` names the source."
+        : seen.baseline == BaselineKind::given_file ? "The baseline is the file of `--baseline`."
+                                                    : "The baseline is the file as it stands."));
+    Table table{{"Arm", "Median", "Failed", "Pairs", "Against it, the patch under ENABLE is"}};
+    for (std::size_t arm = 0; arm < runs.arms.size(); ++arm) {
+        const auto values = runs.values_of(arm);
+        const std::size_t failures = runs.failures_of(arm).size();
+        table.rows.push_back({runs.arms[arm],
+                              values.empty() ? "none" : formatted("{:.6g}", median_value(values)),
+                              failures == 0 ? "" : std::to_string(failures), "", ""});
+    }
+    for (const auto& [contrast, judged, cut_short] : runs.contrasts) {
+        table.rows[contrast.baseline][3] = std::to_string(judged.pairs);
+        table.rows[contrast.baseline][4] =
+            formatted("{}{}", name_of(judged.verdict),
+                      judged.speedup ? ": " + describe_speedup(*judged.speedup) : "");
+    }
+    document.table(without_empty_columns(std::move(table)));
+}
+
+}  // namespace
+
+std::string verification_summary(const Verification& verification) {
+    return formatted("{}. {}{}", in_words(verification.decision), sentence(verification.reason),
+                     verification.timing
+                         ? " " + sentence(describe_placement(verification.proof.placement))
+                         : "");
+}
+
+Document verification_document(const Verification& verification) {
+    Document document;
+    document.heading(2, "Verification");
+    document.table(checks_table(verification));
+    add_proof(document, verification.proof);
+    if (verification.timing) add_timing(document, verification);
+    if (!verification.left_out.empty())
+        document.paragraph(formatted("Not copied: {}.", list_of(verification.left_out)));
+    document.links({{{verification.folder, "the log of each build and launch"}}});
+    return document;
+}
+
+}  // namespace shmemtune
