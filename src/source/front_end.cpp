@@ -9,6 +9,7 @@
 #include "source/flags.h"
 #include "source/guesses.h"
 #include "source/isolation.h"
+#include "source/layout/lay_out.h"
 #include "source/raw_text.h"
 #include "source/reading.h"
 #include "source/transfer.h"
@@ -102,15 +103,31 @@ void deliver_best(const ParseJob& job, const syntax::Unit& unit) {
     deliver(packed(std::move(first)));
 }
 
+template <typename File, typename Deliver>
+File read_isolated(const ParseJob& job, const Deliver& deliver_file) {
+    // The child would wait for ever on a table that another thread was still building.
+    describe_api("nvshmem_quiet");
+    File file;
+    unpack(run_isolated(job.path, [&] { parse(job, deliver_file); }), file);
+    return file;
+}
+
 }  // namespace
 
 SourceFile read_source(const SourceRequest& request) {
     const ParseJob job{request.path, source_text(request.path), parser_arguments(request)};
-    // The child would wait for ever on a table that another thread was still building.
-    describe_api("nvshmem_quiet");
-    return unpacked(run_isolated(request.path, [&] {
-        parse(job, [&](const syntax::Unit& unit) { deliver_best(job, unit); });
-    }));
+    return read_isolated<SourceFile>(job,
+                                     [&](const syntax::Unit& unit) { deliver_best(job, unit); });
+}
+
+LaidOutFile read_layout(const SourceRequest& request, std::string_view kernel,
+                        const std::optional<std::string>& text) {
+    const ParseJob job{request.path, text ? *text : source_text(request.path),
+                       parser_arguments(request)};
+    // No name is guessed: a patch rests only on what is written.
+    return read_isolated<LaidOutFile>(job, [&](const syntax::Unit& unit) {
+        deliver(packed(lay_out(unit, reduce(unit), kernel)));
+    });
 }
 
 }  // namespace shmemtune

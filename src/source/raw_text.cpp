@@ -68,6 +68,17 @@ std::vector<Suppression> suppressions_in(const syntax::File& file) {
     return suppressions;
 }
 
+std::vector<std::string_view> code_pieces(std::string_view code, std::size_t most) {
+    std::vector<std::string_view> pieces;
+    while (!code.empty() && pieces.size() < most) {
+        const std::string_view piece = code.substr(0, piece_length(code));
+        code.remove_prefix(piece.size());
+        if (!trim(piece).empty() && !piece.starts_with("//") && !piece.starts_with("/*"))
+            pieces.push_back(piece);
+    }
+    return pieces;
+}
+
 std::string first_item_of_interest(std::string_view code) {
     while (!code.empty()) {
         const std::string_view piece = code.substr(0, piece_length(code));

@@ -76,6 +76,38 @@ auto fields(SourceFile& value) {
     return std::tie(path, kernels, host_calls, unreached_calls, gaps, suppressions);
 }
 
+auto fields(WrittenStatement& value) {
+    auto& [kind, range, is_editable, previous_end, parent, children, callee, arguments] = value;
+    return std::tie(kind, range, is_editable, previous_end, parent, children, callee, arguments);
+}
+
+auto fields(Obstacle& value) {
+    auto& [id, message, fix, place] = value;
+    return std::tie(id, message, fix, place);
+}
+
+auto fields(KernelUse& value) {
+    auto& [kind, place, statement, kernel, is_indirect, instances, bytes, config, field, check] =
+        value;
+    return std::tie(kind, place, statement, kernel, is_indirect, instances, bytes, config, field,
+                    check);
+}
+
+auto fields(WrittenCopy& value) {
+    auto& [statement, array, terms, alignment_offset] = value;
+    return std::tie(statement, array, terms, alignment_offset);
+}
+
+auto fields(KernelLayout& value) {
+    auto& [name, place, body, instances, uses, copies, private_globals, obstacles] = value;
+    return std::tie(name, place, body, instances, uses, copies, private_globals, obstacles);
+}
+
+auto fields(LaidOutFile& value) {
+    auto& [source, text, statements, kernels, errors] = value;
+    return std::tie(source, text, statements, kernels, errors);
+}
+
 /// One description serves both ways: `stream` writes the bytes that it is shown, or fills them.
 template <typename Stream, typename T>
 void transfer(Stream& stream, T& value) {
@@ -101,9 +133,8 @@ void transfer(Stream& stream, T& value) {
     }
 }
 
-}  // namespace
-
-std::string packed(SourceFile file) {
+template <typename File>
+std::string bytes_of(File& file) {
     std::string bytes;
     auto write = [&](const void* data, std::size_t size) {
         bytes.append(static_cast<const char*>(data), size);
@@ -112,14 +143,31 @@ std::string packed(SourceFile file) {
     return bytes;
 }
 
-SourceFile unpacked(std::string_view bytes) {
+template <typename File>
+void fill(std::string_view bytes, File& file) {
     auto read = [&](void* data, std::size_t size) {
         std::memcpy(data, bytes.data(), size);
         bytes.remove_prefix(size);
     };
-    SourceFile file;
     transfer(read, file);
-    return file;
+}
+
+}  // namespace
+
+std::string packed(SourceFile file) {
+    return bytes_of(file);
+}
+
+std::string packed(LaidOutFile file) {
+    return bytes_of(file);
+}
+
+void unpack(std::string_view bytes, SourceFile& file) {
+    fill(bytes, file);
+}
+
+void unpack(std::string_view bytes, LaidOutFile& file) {
+    fill(bytes, file);
 }
 
 }  // namespace shmemtune

@@ -100,9 +100,9 @@ const Node* Translator::branch(const clang::IfStmt& from) {
     const Node* other = statement(from.getElse());
     if (from.isConstexpr() && test->kind == Kind::constant) {
         scope->children.push_back(test->number != 0 ? taken : other);
-    } else {
-        scope->children.push_back(make(Kind::branch, &from, {test, taken, other}));
+        return scope;
     }
+    scope->children.push_back(make(Kind::branch, &from, {test, taken, other}));
     return scope->children.size() == 1 ? scope->children[0] : scope;
 }
 

@@ -53,11 +53,12 @@ LoweredKernel lowering::Lowering::run(const Function& kernel) {
     return std::move(lowered_);
 }
 
-LoweredKernel lower_kernel(const syntax::Unit& unit, const syntax::Function& kernel) {
+LoweredKernel lower_kernel(const syntax::Unit& unit, const syntax::Function& kernel,
+                           const StatementMarks& marks) {
     std::set<const void*> escaped;
     while (true) {
         const std::size_t known = escaped.size();
-        LoweredKernel lowered = lowering::Lowering(unit, escaped).run(kernel);
+        LoweredKernel lowered = lowering::Lowering(unit, escaped, marks).run(kernel);
         if (escaped.size() == known) return lowered;
     }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 
 #include "model/kernel.h"
@@ -15,7 +16,11 @@ struct LoweredKernel {
     syntax::TokenIndex first_error = 0;
 };
 
+/// The written statement that a token belongs to, if that is to be marked. See KernelLayout.
+using StatementMarks = std::function<std::optional<std::size_t>(syntax::TokenIndex)>;
+
 /// All but its launches, and the gaps that the audit finds.
-LoweredKernel lower_kernel(const syntax::Unit& unit, const syntax::Function& kernel);
+LoweredKernel lower_kernel(const syntax::Unit& unit, const syntax::Function& kernel,
+                           const StatementMarks& marks = {});
 
 }  // namespace shmemtune

@@ -79,8 +79,8 @@ bool only_assigns(const std::vector<Statement>& statements);
 /// then joins `escaped`, and the next attempt puts it in memory.
 class Lowering {
 public:
-    Lowering(const syntax::Unit& unit, std::set<const void*>& escaped)
-        : unit_(unit), escaped_(escaped) {}
+    Lowering(const syntax::Unit& unit, std::set<const void*>& escaped, const StatementMarks& marks)
+        : unit_(unit), escaped_(escaped), marks_(marks) {}
 
     LoweredKernel run(const Function& kernel);
 
@@ -119,6 +119,7 @@ private:
     // statements.cpp
     void execute(const Node& node);
     void run_statement(const Node& node);
+    void run_unmarked(const Node& node);
     Value block(const Node& node, bool is_value);
     void declare(const Node& node);
     void branch(const Node& node);
@@ -164,6 +165,8 @@ private:
 
     const syntax::Unit& unit_;
     std::set<const void*>& escaped_;
+    const StatementMarks& marks_;
+    std::optional<std::size_t> marked_;  ///< The written statement that is being lowered.
     LoweredKernel lowered_;
     std::deque<Frame> frames_;
     std::vector<const Function*> stack_;

@@ -106,6 +106,24 @@ void Lowering::execute(const Node& node) {
 }
 
 void Lowering::run_statement(const Node& node) {
+    const TokenIndex token = node.first != 0 ? node.first : node.token;
+    const std::optional<std::size_t> written = marks_ ? marks_(token) : std::nullopt;
+    if (!written || written == marked_) return run_unmarked(node);
+    const Expression index = constant(static_cast<std::int64_t>(*written));
+    // One declaration may have several variables.
+    if (!out_->empty() && out_->back().kind == Statement::Kind::intrinsic &&
+        out_->back().name == "after" && out_->back().operands[0].number == index.number) {
+        out_->pop_back();
+    } else {
+        intrinsic("before", token, {index});
+    }
+    const auto outer = std::exchange(marked_, written);
+    run_unmarked(node);
+    marked_ = outer;
+    if (!frame_->has_ended && !ends_with_jump(*out_)) intrinsic("after", token, {index});
+}
+
+void Lowering::run_unmarked(const Node& node) {
     const std::size_t older = frame_->temporaries.size();
     execute(node);
     // Those of a return or of a declaration may live on, as its value.
