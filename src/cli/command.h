@@ -66,6 +66,7 @@ Command nics_command();
 Command exec_command();
 Command probe_command();
 Command analyze_command();
+Command tma_command();
 Command bench_command();
 Command rank_report_command();
 Command report_command();

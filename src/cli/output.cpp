@@ -41,6 +41,10 @@ void Output::print(const std::function<Document()>& document,
     const std::string text = format_ == Format::json || is_sarif() ? print_json(json())
                              : format_ == Format::markdown         ? print_markdown(document())
                                                                    : print_text(document(), colour);
+    write(text);
+}
+
+void Output::write(const std::string& text) const {
     if (path_) return write_file(*path_, text);
     console_.out << text;
 }

@@ -20,6 +20,10 @@ public:
 
     /// If so, the JSON that `print` is given must be a SARIF log.
     [[nodiscard]] bool is_sarif() const { return format_ == Format::sarif; }
+    [[nodiscard]] bool is_text() const { return format_ == Format::text; }
+
+    /// As it is, for a result that another program reads.
+    void write(const std::string& text) const;
 
     /// Only the form that is asked for is made.
     void print(const std::function<Document()>& document, const std::function<Json()>& json) const;

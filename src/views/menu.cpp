@@ -15,8 +15,8 @@ Document menu_document() {
                      {"choose the remote transport", "shmemtune transport [EVIDENCE...]"},
                      {"map NICs to PEs", "shmemtune nics [EVIDENCE...]"},
                      {"give each rank its own NICs at launch", "shmemtune exec -- PROGRAM..."},
-                     {"profile and lint CUDA kernels", "shmemtune analyze FILE..."},
                      {"see how a kernel communicates, and lint it", "shmemtune analyze FILE.cu"},
+                     {"patch a kernel for TMA, and prove it", "shmemtune tma FILE.cu --kernel K"},
                      {"see whether TMA pays on this GPU", "shmemtune bench tma"},
                      {"see or save what is known of a node", "shmemtune probe [--save FILE]"}}});
     document.paragraph(

@@ -1,5 +1,6 @@
 #include "advice/lint/outline.h"
 
+#include "nvshmem/donation.h"
 #include "support/format.h"
 
 namespace shmemtune {
@@ -95,11 +96,9 @@ bool jumps_away(const std::vector<Statement>& block) {
     return last == Kind::leave || last == Kind::stop_loop || last == Kind::next_round;
 }
 
-/// RECOMMENDED, MINIMUM, and the largest BARRIERS_ONLY of any release.
 std::optional<std::int64_t> asked_bytes(std::optional<std::int64_t> flag) {
-    constexpr auto bytes = std::to_array<std::int64_t>({65536, 32768, 1152});
-    if (!flag || *flag < 0 || *flag >= std::ssize(bytes)) return std::nullopt;
-    return bytes[static_cast<std::size_t>(*flag)];
+    if (!flag || *flag < 0 || *flag >= std::ssize(names_of(Donation{}))) return std::nullopt;
+    return bytes_of(static_cast<Donation>(*flag));
 }
 
 }  // namespace

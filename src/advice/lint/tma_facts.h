@@ -57,6 +57,14 @@ inline bool is_staged(const Inspection& kernel, const Event& call, const Event& 
             kernel.threads().value_or(least_staging_threads) >= least_staging_threads);
 }
 
+/// Whether a collective or a tile call goes wrong in a registered CTA, and why.
+struct CollectiveHazard {
+    std::optional<bool> applies;
+    std::string_view reason;
+};
+
+CollectiveHazard hazard_of(const Event& call, const Target& target);
+
 /// That each TMA copy is completed by the thread that issued it.
 void check_pending_puts(Inspection& kernel);
 

@@ -169,37 +169,10 @@ void check_concurrent_staging(Inspection& kernel) {
     }
 }
 
-struct Hazard {
-    std::optional<bool> applies;
-    std::string_view reason;
-};
-
-Hazard hazard_of(const Event& call, const Target& target) {
-    const ApiFunction& api = api_of(call);
-    if (calls(call, {tile_put, tile_get})) {
-        const std::string& text = call.statement->text;
-        return {contains(text, "REMOTE_") ? std::optional(true)
-                : contains(text, "PEER_") ? std::optional(false)
-                                          : std::nullopt,
-                "With a REMOTE algorithm, each of its threads stages through the one tile"};
-    }
-    if (api.variant.ends_with("_reduce"))
-        return {api.scope == Scope::thread ? release_is(target, 7) : true,
-                "Its algorithms can signal before their TMA copies are complete"};
-    if (api.variant == "fcollect" || api.variant == "broadcast")
-        return {release_is(target, 7), "In 3.7 it relies on a barrier that completes no TMA copy"};
-    if (api.variant != "alltoall" || target.peers_are_mapped == true ||
-        (target.nvshmem && target.nvshmem->at_least({3, 9})))
-        return {false};
-    return {
-        target.nvshmem && target.peers_are_mapped ? std::optional(true) : std::nullopt,
-        "Before 3.9, unless all peers are mapped, its threads stage through the one tile at once"};
-}
-
 void check_collectives(Inspection& kernel) {
     for (const Event* call : kernel.calls_of({collective, tile_put, tile_get})) {
         const Event* give = kernel.registration_at(*call);
-        const Hazard hazard = hazard_of(*call, kernel.target);
+        const CollectiveHazard hazard = hazard_of(*call, kernel.target);
         if (give == nullptr || hazard.applies == false || has_staging_tile(kernel, *give) == false)
             continue;
         kernel.report(*call,
@@ -240,6 +213,28 @@ void check_proxy_fence(Inspection& kernel) {
 }
 
 }  // namespace
+
+CollectiveHazard hazard_of(const Event& call, const Target& target) {
+    const ApiFunction& api = api_of(call);
+    if (calls(call, {tile_put, tile_get})) {
+        const std::string& text = call.statement->text;
+        return {contains(text, "REMOTE_") ? std::optional(true)
+                : contains(text, "PEER_") ? std::optional(false)
+                                          : std::nullopt,
+                "With a REMOTE algorithm, each of its threads stages through the one tile"};
+    }
+    if (api.variant.ends_with("_reduce"))
+        return {api.scope == Scope::thread ? release_is(target, 7) : true,
+                "Its algorithms can signal before their TMA copies are complete"};
+    if (api.variant == "fcollect" || api.variant == "broadcast")
+        return {release_is(target, 7), "In 3.7 it relies on a barrier that completes no TMA copy"};
+    if (api.variant != "alltoall" || target.peers_are_mapped == true ||
+        (target.nvshmem && target.nvshmem->at_least({3, 9})))
+        return {false};
+    return {
+        target.nvshmem && target.peers_are_mapped ? std::optional(true) : std::nullopt,
+        "Before 3.9, unless all peers are mapped, its threads stage through the one tile at once"};
+}
 
 void check_tma(Inspection& kernel) {
     const Events gives = kernel.calls_of({give_smem});

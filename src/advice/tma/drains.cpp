@@ -1,0 +1,281 @@
+#include "advice/tma/drains.h"
+
+#include <ranges>
+
+#include "advice/tma/hazards.h"
+#include "source/raw_text.h"
+#include "support/format.h"
+
+namespace shmemtune::tma {
+namespace {
+
+using enum ApiOperation;
+using Need = Hazard::Need;
+using Written = WrittenStatement::Kind;
+
+struct Remedy {
+    Point point;
+    Steps steps;
+};
+
+template <typename Test>
+bool holds_at(const Trial& trial, Point point, const Test& test) {
+    return std::ranges::all_of(trial, [&](const Flow& flow) {
+        return std::ranges::all_of(flow.events(), [&](const Event& event) {
+            return event.statement == nullptr || point_of(*event.statement) != point ||
+                   test(flow, event);
+        });
+    });
+}
+
+Steps with_barrier(Steps steps, Group group) {
+    if (group != Group::thread)
+        steps.insert(group == Group::warp ? Step::sync_warp : Step::sync_block);
+    return steps;
+}
+
+/// The places where one hazard could be mended, the least costly first.
+class Remedies {
+public:
+    Remedies(const Subject& subject, const Trial& trial, const Flow& flow, const Hazard& hazard)
+        : subject_(subject), trial_(trial), flow_(flow), hazard_(hazard) {}
+
+    std::vector<Remedy> list() {
+        const Event& put = *hazard_.put;
+        const Scope scope = api_of(put).scope;
+        const Group own = scope == Scope::block  ? Group::block
+                          : scope == Scope::warp ? Group::warp
+                                                 : Group::thread;
+        if (hazard_.need == Need::proxy_fence) {
+            // Every writer should fence before a barrier, and a block put starts with one.
+            if (own != Group::block) add_before(put, {Step::proxy_fence}, Group::block, false);
+            add_beside(put, false, {Step::proxy_fence});
+        } else if (hazard_.need == Need::barrier) {
+            const auto& around = flow_.enclosing(*hazard_.drain);
+            for (const std::size_t statement : around | std::views::reverse) {
+                if (!includes(flow_.enclosing(*hazard_.at), statement))
+                    add({statement, true}, {}, hazard_.group);
+            }
+            add_before(*hazard_.at, {}, hazard_.group, true);
+        } else if (hazard_.need == Need::flush) {
+            const Step flush_own = own == Group::block  ? Step::flush_block
+                                   : own == Group::warp ? Step::flush_warp
+                                                        : Step::flush;
+            if (!calls(*hazard_.at, {flush})) add_beside(put, true, {flush_own});
+            add_before(*hazard_.at, {Step::flush}, hazard_.group, true);
+            add_beside(put, true, {flush_own});
+        } else {
+            add_before(*hazard_.at, {Step::quiet}, hazard_.group, true);
+        }
+        // This makes the put as synchronous as it was, whatever follows it.
+        if (hazard_.need != Need::proxy_fence) {
+            add_beside(put, true, with_barrier({Step::quiet}, own));
+            for (const std::size_t statement : flow_.enclosing(put) | std::views::reverse) {
+                if (!includes(flow_.enclosing(*hazard_.at), statement))
+                    add({statement, true}, {Step::quiet}, own);
+            }
+        }
+        return std::move(remedies_);
+    }
+
+private:
+    void add(Point point, Steps steps, Group group) {
+        const auto has_whole_warps = [](const Flow& /*flow*/, const Event& event) {
+            return event.reach.uniformity <= Uniformity::warp;
+        };
+        if (point.statement == subject_.layout.body) return;
+        if (group == Group::block && !admits_barrier(trial_, point)) return;
+        if (group == Group::warp && !holds_at(trial_, point, has_whole_warps)) return;
+        remedies_.push_back({point, with_barrier(std::move(steps), group)});
+    }
+
+    /// Whoever makes the call also gets to both sides of a statement that is only that call.
+    void add_beside(const Event& call, bool is_after, Steps steps) {
+        const std::size_t statement = flow_.enclosing(call).back();
+        if (subject_.file.statements[statement].callee == api_of(call).name || !is_after)
+            remedies_.push_back({{statement, is_after}, std::move(steps)});
+    }
+
+    /// Before the statements around the event, from the inside out, but outside any loop first.
+    void add_before(const Event& event, const Steps& steps, Group group, bool must_follow_put) {
+        std::vector<std::size_t> around = flow_.enclosing(event);
+        if (calls(event, {release_smem})) {
+            const std::size_t statement = around.back();
+            remedies_.push_back({{statement, statement == subject_.layout.body},
+                                 with_barrier(steps, Group::block)});
+        }
+        if (must_follow_put) {
+            std::erase_if(around, [&](std::size_t one) {
+                return includes(flow_.enclosing(*hazard_.put), one);
+            });
+            const auto loop = std::ranges::find_if(around, [&](std::size_t one) {
+                return subject_.file.statements[one].kind == Written::loop;
+            });
+            if (loop != around.end()) around.erase(loop + 1, around.end());
+        }
+        for (const std::size_t statement : around | std::views::reverse) {
+            const std::size_t known = remedies_.size();
+            add({statement, false}, steps, group);
+            if (remedies_.size() > known) return;
+        }
+    }
+
+    const Subject& subject_;
+    const Trial& trial_;
+    const Flow& flow_;
+    const Hazard& hazard_;
+    std::vector<Remedy> remedies_;
+};
+
+/// As `if (tid == 0) nvshmem_quiet();`, which a drain by all makes needless.
+bool is_leaders_drain(const Subject& subject, const Remedy& remedy) {
+    const auto& statements = subject.file.statements;
+    const WrittenStatement& guard = statements[remedy.point.statement];
+    if (remedy.point.is_after || guard.kind != Written::branch || guard.children.size() != 1)
+        return false;
+    const WrittenStatement* inner = &statements[guard.children[0]];
+    const TextRange head{guard.range.begin, inner->range.begin};
+    if (inner->kind == Written::braces && inner->children.size() == 1)
+        inner = &statements[inner->children[0]];
+    const bool is_replaced =
+        remedy.steps.contains(Step::quiet)
+            ? is_one_of(inner->callee, {"nvshmem_quiet", "nvshmem_fence"})
+            : remedy.steps.contains(Step::flush) && inner->callee == "nvshmemx_flush";
+    const std::string_view text = subject.file.text;
+    if (!is_replaced || !inner->is_editable || head.end <= head.begin ||
+        contains(guard.range.in(text), "#"))
+        return false;
+    // The test must call nothing, and must not be the only use of a variable.
+    const auto body = code_pieces(statements[subject.layout.body].range.in(text));
+    const auto test = code_pieces(head.in(text));
+    for (std::size_t i = 2; i + 1 < test.size(); ++i) {
+        const bool is_name = is_letter(test[i][0]) || test[i][0] == '_';
+        const bool is_local = is_name && test[i + 1] != "." && test[i - 1] != ".";
+        if ((is_name && test[i + 1] == "(") || is_one_of(test[i], {"+", "-", ";"}) ||
+            (is_local &&
+             std::ranges::count(body, test[i]) <= std::ranges::count(test, test[i]) + 1))
+            return false;
+    }
+    return true;
+}
+
+Obstacle unmended(const Hazard& hazard) {
+    const std::size_t put_line = hazard.put->statement->place.line;
+    const SourcePlace& place = hazard.at->statement->place;
+    if (hazard.need == Need::proxy_fence) {
+        return {
+            "no-place-to-fence",
+            formatted("The put of line {} would read this write by TMA, and the proxy fence "
+                      "between them belongs in a macro or in a helper that others share.",
+                      put_line),
+            "Add fence.proxy.async.shared::cta there yourself, or move the put into the kernel.",
+            place};
+    }
+    return {"no-place-to-drain",
+            formatted("This relies on the put of line {} being done, and the drain between them "
+                      "belongs in a macro or in a helper that others share.",
+                      put_line),
+            "Have all of the put's threads call nvshmem_quiet() and synchronise after it, or move "
+            "both into the kernel.",
+            place};
+}
+
+bool apply_first_new(const Subject& subject, const std::vector<Remedy>& remedies, Draft& draft) {
+    for (const Remedy& remedy : remedies) {
+        const auto present = draft.steps.find(remedy.point);
+        if (present != draft.steps.end() && std::ranges::includes(present->second, remedy.steps))
+            continue;
+        draft.steps[remedy.point].insert(remedy.steps.begin(), remedy.steps.end());
+        if (is_leaders_drain(subject, remedy)) draft.removed.insert(remedy.point.statement);
+        return true;
+    }
+    return false;
+}
+
+/// The barrier that the draft puts at a point, which is the last one inside the point's mark.
+const Event* barrier_at(const Flow& flow, const Event& mark, Point point) {
+    const auto is_other = [&](const Event& event) {
+        return is_mark(event) || event.statement == nullptr;
+    };
+    for (const Event* step :
+         point.is_after ? flow.before(mark, is_other) : flow.after(mark, is_other)) {
+        if (is_intrinsic(*step, {"syncthreads"}) && step->statement->text.empty()) return step;
+    }
+    return nullptr;
+}
+
+bool stands_beside_barrier(const Trial& trial, Point point) {
+    return holds_at(trial, point, [&](const Flow& flow, const Event& mark) {
+        const Event* barrier = barrier_at(flow, mark, point);
+        const auto are_barriers = [](const Events& events) {
+            return std::ranges::all_of(events, [](const Event* event) {
+                return (is_mark(*event) && !is_intrinsic(*event, {"spin"})) ||
+                       is_intrinsic(*event, {"syncthreads"});
+            });
+        };
+        const auto is_work = [](const Event& event) { return !is_mark(event); };
+        return barrier != nullptr && (are_barriers(flow.after(*barrier, is_work)) ||
+                                      are_barriers(flow.before(*barrier, is_work)));
+    });
+}
+
+void drop_needless_steps(const Subject& subject, Draft& draft) {
+    for (auto& [point, steps] : draft.steps) {
+        if (steps.contains(Step::quiet))
+            std::erase_if(steps,
+                          [](Step step) { return step >= Step::flush && step < Step::quiet; });
+        if (steps.contains(Step::sync_block)) steps.erase(Step::sync_warp);
+        if (steps.contains(Step::sync_block) && !steps.contains(Step::give) &&
+            stands_beside_barrier(Trial(subject, draft), point))
+            steps.erase(Step::sync_block);
+    }
+    std::erase_if(draft.steps, [](const auto& entry) { return entry.second.empty(); });
+}
+
+/// The protocol asks for a drain before each release, also where today's NVSHMEM needs none.
+void drain_before_releases(const Subject& subject, const Trial& trial, Draft& draft) {
+    for (const Flow& flow : trial) {
+        for (const Event& release : flow.events()) {
+            if (!calls(release, {release_smem}) || !release.statement->text.empty()) continue;
+            const auto uses_tma = [&](const Event& event) { return flow.may_use_tma(event); };
+            const Events earlier = flow.before(release, uses_tma);
+            const auto has = [&](const EventTest& test) {
+                return std::ranges::any_of(earlier,
+                                           [&](const Event* event) { return test(*event); });
+            };
+            if (!has(uses_tma) || has([](const Event& event) { return calls(event, {quiet}); }))
+                continue;
+            const std::size_t statement = flow.enclosing(release).back();
+            draft.steps[{statement, statement == subject.layout.body}].insert(Step::quiet);
+        }
+    }
+}
+
+}  // namespace
+
+bool admits_barrier(const Trial& trial, Point point) {
+    return holds_at(trial, point, [](const Flow& flow, const Event& event) {
+        return is_uniform(event) && !barrier_may_deadlock(flow, event);
+    });
+}
+
+std::optional<Obstacle> add_drains(const Subject& subject, Draft& draft) {
+    // Each round adds a step that the draft lacked, so the rounds come to an end.
+    for (bool is_clean = false; !is_clean;) {
+        const Trial trial(subject, draft);
+        is_clean = true;
+        for (const Flow& flow : trial) {
+            const std::optional<Hazard> hazard = first_hazard(flow);
+            if (!hazard) continue;
+            if (!apply_first_new(subject, Remedies(subject, trial, flow, *hazard).list(), draft))
+                return unmended(*hazard);
+            is_clean = false;
+            break;
+        }
+        if (is_clean) drain_before_releases(subject, trial, draft);
+    }
+    drop_needless_steps(subject, draft);
+    return std::nullopt;
+}
+
+}  // namespace shmemtune::tma

@@ -1,0 +1,144 @@
+#include "advice/tma/edits.h"
+#include "source/raw_text.h"
+#include "support/format.h"
+#include "support/phrases.h"
+
+namespace shmemtune::tma {
+namespace {
+
+/// Extern arrays of one name must agree in type wherever they stand.
+std::string array_name(const Subject& subject, Rewriter& rewriter) {
+    const std::string_view text = subject.file.text;
+    const bool is_free =
+        !includes(code_pieces(text), "tma_smem") || contains(text, " char tma_smem[];");
+    const std::string& kernel = subject.layout.name;
+    return rewriter.new_name(
+        is_free ? "tma_smem" : kernel.substr(kernel.rfind(':') + 1) + "_tma_smem",
+        subject.layout.body);
+}
+
+Lines give_lines(const Subject& subject, Donation donation, Rewriter& rewriter) {
+    const std::string array = array_name(subject, rewriter);
+    const std::string declaration = formatted("extern __shared__ __align__(128) char {}[];", array);
+    if (!uses_dynamic_shared(subject.layout)) {
+        return {"// Lend shared memory to NVSHMEM, so that it can move data by TMA.", declaration,
+                formatted("nvshmemx_give_smem({}, {});", array, ask_for(donation))};
+    }
+    // At the end, it moves none of the kernel's own arrays, here or in a helper.
+    const std::string bytes = rewriter.new_name("tma_bytes", subject.layout.body);
+    const std::string total = rewriter.new_name("launch_bytes", subject.layout.body);
+    return {"// Lend the end of dynamic shared memory to NVSHMEM, for its TMA copies.",
+            declaration,
+            formatted("const unsigned {} = {};", bytes, ask_for(donation)),
+            formatted("unsigned {};", total),
+            formatted(R"(asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"({}));)", total),
+            formatted("nvshmemx_give_smem({} + ({} - {}), {});", array, total, bytes, bytes)};
+}
+
+std::string reason_for(const Steps& steps) {
+    if (steps.contains(Step::proxy_fence))
+        return "// Make the writes to shared memory visible to TMA.";
+    if (steps.contains(Step::release)) return "";
+    if (steps.contains(Step::quiet))
+        return "// Only the thread that issued a TMA copy can complete it.";
+    const auto is_flush = [](Step step) { return step >= Step::flush && step < Step::quiet; };
+    return std::ranges::any_of(steps, is_flush)
+               ? "// TMA must be done reading before the memory is used again."
+               : "";
+}
+
+Lines lines_for(const Subject& subject, const Steps& steps, Donation donation, Rewriter& rewriter) {
+    Lines lines;
+    if (const std::string reason = reason_for(steps); !reason.empty()) lines.push_back(reason);
+    for (const Step step : steps) {
+        if (step == Step::give) {
+            lines = give_lines(subject, donation, rewriter);
+        } else if (step == Step::proxy_fence) {
+            lines.insert(
+                lines.end(),
+                {"#if __CUDA_ARCH__ >= 900",
+                 R"(asm volatile("fence.proxy.async.shared::cta;" ::: "memory");)", "#endif"});
+        } else {
+            lines.push_back(std::string(function_of(step)) + "();");
+        }
+    }
+    return lines;
+}
+
+std::string describe(const Steps& steps, bool replaces) {
+    constexpr std::string_view names[] = {"give",  "proxy fence",  "flush",   "flush",  "flush",
+                                          "quiet", "warp barrier", "barrier", "release"};
+    std::vector<std::string> parts;
+    for (const Step step : steps) parts.emplace_back(names[static_cast<std::size_t>(step)]);
+    return list_of(parts) + (replaces ? " by every thread, in place of the leader's" : "");
+}
+
+/// nvshmem.h brings these calls along today, but nvshmemx.h is their header.
+void include_extensions(const LaidOutFile& file, Rewriter& rewriter) {
+    if (contains(file.text, "nvshmemx.h")) return;
+    std::size_t offset = 0;
+    for (const std::string_view line : split(file.text, '\n')) {
+        offset += line.size() + 1;
+        const std::size_t name = line.find("nvshmem.h");
+        if (!trim(line).starts_with("#include") || name == std::string_view::npos) continue;
+        return rewriter.replace(
+            {offset, offset}, formatted("{}nvshmemx.h{}\n", line.substr(0, name), line[name + 9]));
+    }
+}
+
+}  // namespace
+
+bool uses_dynamic_shared(const KernelLayout& layout) {
+    return std::ranges::any_of(layout.instances, &Kernel::uses_dynamic_shared);
+}
+
+std::string ask_for(Donation donation) {
+    return formatted("nvshmemx_ask_smem({})", enumerator_of(donation));
+}
+
+void write_draft(const Subject& subject, const Draft& draft, Donation donation, Rewriter& rewriter,
+                 Changes& changes) {
+    for (const auto& [point, steps] : draft.steps) {
+        Lines lines = lines_for(subject, steps, donation, rewriter);
+        const TextRange range = subject.file.statements[point.statement].range;
+        const bool gives = steps.contains(Step::give);
+        const bool is_edge = point.statement == subject.layout.body;
+        if (gives) include_extensions(subject.file, rewriter);
+        if (point.is_after && (gives || is_edge) &&
+            !subject.file.text.substr(0, range.end).ends_with("\n\n}"))
+            lines.insert(lines.begin(), "");
+        if (gives && (is_edge || subject.file.text.compare(range.end, 2, "\n\n") != 0))
+            lines.emplace_back();
+        if (is_edge) {
+            point.is_after ? rewriter.insert_at_end(point.statement, lines)
+                           : rewriter.insert_at_start(point.statement, lines);
+        } else {
+            point.is_after ? rewriter.insert_after(point.statement, lines)
+                           : rewriter.insert_before(point.statement, lines);
+        }
+        const bool replaces = !point.is_after && draft.removed.contains(point.statement);
+        if (replaces) rewriter.remove(point.statement);
+        changes.push_back({line_of(subject.file, point.is_after ? range.end : range.begin),
+                           describe(steps, replaces)});
+    }
+}
+
+void write_unguarded(const Subject& subject, const std::vector<LeadersCall>& calls,
+                     Rewriter& rewriter, Changes& changes) {
+    const auto& statements = subject.file.statements;
+    for (const LeadersCall& call : calls) {
+        const WrittenStatement& inner = statements[call.statement];
+        const bool is_alone =
+            *inner.parent == call.guard || statements[*inner.parent].children.size() == 1;
+        const Lines moved{join(words(inner.range.in(subject.file.text), " \t\n"), " ")};
+        // What else the leader does there comes after a give, and before a release.
+        const bool gives = inner.callee == function_of(Step::give);
+        gives ? rewriter.insert_before(call.guard, moved)
+              : rewriter.insert_after(call.guard, moved);
+        rewriter.remove(is_alone ? call.guard : call.statement);
+        changes.push_back({line_of(subject.file, inner.range.begin),
+                           formatted("{} by every thread", gives ? "give" : "release")});
+    }
+}
+
+}  // namespace shmemtune::tma

@@ -1,0 +1,227 @@
+#include "advice/tma/edits.h"
+#include "source/raw_text.h"
+#include "support/format.h"
+
+namespace shmemtune::tma {
+namespace {
+
+using Form = WrittenStatement::Kind;
+using Uses = std::vector<const KernelUse*>;
+
+std::string as_operand(std::string_view expression) {
+    int depth = 0;
+    for (const std::string_view piece : code_pieces(expression)) {
+        depth += piece == "(" || piece == "[" ? 1 : piece == ")" || piece == "]" ? -1 : 0;
+        if (depth == 0 && piece.find_first_of("<>?&|^=") != std::string_view::npos)
+            return formatted("({})", expression);
+    }
+    return std::string(expression);
+}
+
+/// The edits in one host function.
+class LaunchEditor {
+public:
+    LaunchEditor(const Subject& subject, std::size_t body, Uses uses, Rewriter& rewriter)
+        : subject_(subject),
+          statements_(subject.file.statements),
+          body_(body),
+          uses_(std::move(uses)),
+          rewriter_(rewriter),
+          bytes_(rewriter.new_name("tma_bytes", body)) {}
+
+    void write(Donation donation, Changes& changes) {
+        const KernelUse* limit = limit_for_all();
+        std::erase_if(uses_, [&](const KernelUse* use) {
+            return use->kind == KernelUse::Kind::limit && use != limit;
+        });
+        if (uses_.empty()) return;
+        declare_bytes(donation);
+        for (const KernelUse* use : uses_) {
+            if (limit != nullptr) {
+                rewriter_.replace(use->bytes, grown(own_bytes(*use)));
+            } else {
+                raise_limit(*use, use->field.empty() ? grow_argument(*use) : grow_field(*use));
+            }
+            changes.push_back({use->place.line, use->kind == KernelUse::Kind::launch ? "launch"
+                                                : use->kind == KernelUse::Kind::grid_query
+                                                    ? "grid query"
+                                                    : "shared-memory limit"});
+        }
+    }
+
+private:
+    [[nodiscard]] std::string_view text_of(std::size_t statement) const {
+        return statements_[statement].range.in(subject_.file.text);
+    }
+
+    [[nodiscard]] bool mentions(std::size_t statement,
+                                std::initializer_list<std::string_view> names) const {
+        return std::ranges::any_of(code_pieces(text_of(statement)),
+                                   [&](auto piece) { return includes(names, piece); });
+    }
+
+    [[nodiscard]] bool has_labels(std::size_t braces) const {
+        return std::ranges::any_of(statements_[braces].children, [&](std::size_t child) {
+            return statements_[child].kind == Form::label;
+        });
+    }
+
+    /// Whether the first statement has run, in every build, whenever the second does.
+    [[nodiscard]] bool precedes(std::size_t first, std::size_t second) const {
+        const std::size_t parent = *statements_[first].parent;
+        const TextRange between{statements_[first].range.begin, statements_[second].range.begin};
+        return between.begin <= between.end && statements_[parent].kind == Form::braces &&
+               statements_[parent].range.holds(between.end) && !has_labels(parent) &&
+               !includes(code_pieces(between.in(subject_.file.text)), "#");
+    }
+
+    [[nodiscard]] std::string own_bytes(const KernelUse& use) const {
+        const std::string_view text = use.bytes.in(subject_.file.text);
+        return is_one_of(text, {"0", "0u", "0ul", "(size_t)0", "size_t(0)"}) ? ""
+                                                                             : std::string(text);
+    }
+
+    [[nodiscard]] std::string grown(const std::string& own) const {
+        if (own.empty()) return bytes_;
+        if (!uses_dynamic_shared(subject_.layout)) return as_operand(own) + " + " + bytes_;
+        return formatted("({} + 127) / 128 * 128 + {}", as_operand(own), bytes_);
+    }
+
+    /// The author's own call, if it names the very amount that every use of the kernel does.
+    [[nodiscard]] const KernelUse* limit_for_all() const {
+        const KernelUse* first = uses_[0];
+        const auto is_served = [&](const KernelUse* use) {
+            return use == first || (use->kind != KernelUse::Kind::limit && use->field.empty() &&
+                                    !use->bytes.is_empty() && use->kernel == first->kernel &&
+                                    own_bytes(*use) == own_bytes(*first) &&
+                                    precedes(first->statement, use->statement));
+        };
+        const bool serves_all =
+            first->kind == KernelUse::Kind::limit && !first->is_through_variable &&
+            uses_.size() == subject_.layout.uses.size() && std::ranges::all_of(uses_, is_served);
+        return serves_all ? first : nullptr;
+    }
+
+    /// With one amount throughout, the limit need not be set anew for each launch.
+    [[nodiscard]] bool is_limit_constant() const {
+        return !mentions(body_, {"cudaSetDevice", "cudaDeviceReset"}) &&
+               std::ranges::all_of(subject_.layout.uses, [&](const KernelUse& use) {
+                   return use.kind != KernelUse::Kind::limit && use.field.empty() &&
+                          own_bytes(use).empty();
+               });
+    }
+
+    [[nodiscard]] std::size_t anchor_of(const KernelUse& use) const {
+        std::size_t anchor = use.statement;
+        if (!is_limit_constant() || use.is_through_variable) return anchor;
+        for (auto at = statements_[anchor].parent; at; at = statements_[*at].parent) {
+            const WrittenStatement& outer = statements_[*at];
+            if (outer.kind == Form::braces) continue;
+            if (outer.kind != Form::loop || !outer.is_editable || mentions(*at, {"#"}) ||
+                (contains(use.kernel, "<") &&
+                 mentions(*at, {"const", "constexpr", "using", "typedef"})))
+                break;
+            anchor = *at;
+        }
+        return anchor;
+    }
+
+    void declare_bytes(Donation donation) {
+        const Lines declaration{formatted("const size_t {} = {};", bytes_, ask_for(donation))};
+        const auto serves_all = [&](std::size_t statement) {
+            return statements_[statement].is_editable &&
+                   std::ranges::all_of(uses_, [&](const KernelUse* use) {
+                       return precedes(statement, anchor_of(*use)) &&
+                              (use->bytes.is_empty() ||
+                               statements_[statement].range.begin <= use->bytes.begin);
+                   });
+        };
+        // A goto may not pass a declaration.
+        for (std::size_t at = anchor_of(*uses_[0]); at != body_ && !mentions(body_, {"goto"});
+             at = *statements_[at].parent) {
+            const std::vector<std::size_t>& row = statements_[*statements_[at].parent].children;
+            for (auto one = std::ranges::find(row.rbegin(), row.rend(), at); one != row.rend();
+                 ++one) {
+                if (serves_all(*one)) return rewriter_.insert_before(*one, declaration);
+            }
+        }
+        rewriter_.insert_at_start(body_, declaration);
+    }
+
+    void declare_before(const KernelUse& use, const Lines& lines) {
+        const WrittenStatement& statement = statements_[use.statement];
+        const auto pieces = code_pieces(text_of(use.statement), 2);
+        const bool is_declaration =
+            statement.kind == Form::simple && (is_letter(pieces[1][0]) || pieces[1][0] == '_');
+        if (!is_declaration && (has_labels(*statement.parent) || mentions(body_, {"goto"})))
+            rewriter_.enclose(use.statement);
+        rewriter_.insert_before(use.statement, lines);
+    }
+
+    std::string grow_argument(const KernelUse& use) {
+        std::string amount = grown(own_bytes(use));
+        if (amount != bytes_) {
+            const std::string name = rewriter_.new_name("smem_with_tma", body_);
+            declare_before(use, {formatted("const size_t {} = {};", name, amount)});
+            amount = name;
+        }
+        rewriter_.replace(use.bytes, (use.bytes.is_empty() ? ", " : "") + amount);
+        return amount;
+    }
+
+    std::string grow_field(const KernelUse& use) {
+        const std::string pointer(use.configuration.in(subject_.file.text));
+        if (!use.bytes.is_empty()) {
+            rewriter_.replace(use.bytes, grown(own_bytes(use)));
+            return formatted("{}.{}", trim(pointer.substr(1)), use.field);
+        }
+        // A copy leaves alone whatever else fills or uses the struct.
+        const std::string copy = rewriter_.new_name("tma_config", body_);
+        const std::string field = copy + "." + use.field;
+        declare_before(
+            use, {formatted("auto {} = {};", copy,
+                            pointer[0] == '&' ? pointer.substr(1) : "*" + as_operand(pointer)),
+                  uses_dynamic_shared(subject_.layout) ? formatted("{} = {};", field, grown(field))
+                                                       : formatted("{} += {};", field, bytes_)});
+        rewriter_.replace(use.configuration, "&" + copy);
+        return field;
+    }
+
+    void raise_limit(const KernelUse& use, const std::string& amount) {
+        const std::size_t anchor = anchor_of(use);
+        const auto serves = [&](const auto& earlier) {
+            return earlier.first == use.kernel && !contains(use.kernel, "<") &&
+                   precedes(earlier.second, anchor);
+        };
+        if (is_limit_constant() && !use.is_through_variable && std::ranges::any_of(raised_, serves))
+            return;
+        raised_.emplace_back(use.kernel, anchor);
+        const bool is_checked = !use.error_check.empty();
+        rewriter_.insert_before(
+            anchor, rewriter_.call_before(
+                        anchor, (is_checked ? use.error_check + "(" : "") + "cudaFuncSetAttribute(",
+                        {use.kernel, "cudaFuncAttributeMaxDynamicSharedMemorySize", amount},
+                        is_checked ? "));" : ");"));
+    }
+
+    const Subject& subject_;
+    const std::vector<WrittenStatement>& statements_;
+    std::size_t body_;
+    Uses uses_;
+    Rewriter& rewriter_;
+    std::string bytes_;
+    std::vector<std::pair<std::string, std::size_t>> raised_;  ///< A kernel, and before what.
+};
+
+}  // namespace
+
+void write_launches(const Subject& subject, Donation donation, Rewriter& rewriter,
+                    Changes& changes) {
+    std::map<std::size_t, Uses> by_function;
+    for (const KernelUse& use : subject.layout.uses)
+        by_function[body_around(subject.file, use.statement)].push_back(&use);
+    for (auto& [body, uses] : by_function)
+        LaunchEditor(subject, body, std::move(uses), rewriter).write(donation, changes);
+}
+
+}  // namespace shmemtune::tma

@@ -1,0 +1,108 @@
+#include "support/diff.h"
+
+#include <dtl/dtl.hpp>
+
+#include "support/format.h"
+#include "support/text.h"
+
+namespace shmemtune {
+namespace {
+
+using Lines = std::vector<std::string_view>;
+
+constexpr std::size_t context_lines = 3;
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
+/// Each with its end.
+Lines lines_with_ends(std::string_view text) {
+    Lines lines;
+    while (!text.empty()) {
+        lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
+        text.remove_prefix(lines.back().size());
+    }
+    return lines;
+}
+
+std::string_view without_end(std::string_view line) {
+    if (line.ends_with('\n')) line.remove_suffix(line.ends_with("\r\n") ? 2 : 1);
+    return line;
+}
+
+Lines bare_lines(std::string_view text) {
+    Lines lines = lines_with_ends(text);
+    for (std::string_view& line : lines) line = without_end(line);
+    return lines;
+}
+
+/// For each line of either text in turn: ' ' if both have it, else '-' or '+'.
+std::string edit_script(const Lines& before, const Lines& after) {
+    dtl::Diff<std::string_view, Lines> diff(before, after, /*deleteFirst=*/true);
+    diff.onHuge();
+    diff.compose();
+    std::string script;
+    for (const auto& [line, info] : diff.getSes().getSequence())
+        script += info.type == dtl::SES_ADD ? '+' : info.type == dtl::SES_DELETE ? '-' : ' ';
+    return script;
+}
+
+}  // namespace
+
+std::string unified_diff(std::string_view path, std::string_view before, std::string_view after) {
+    const Lines old_lines = lines_with_ends(before);
+    const Lines new_lines = lines_with_ends(after);
+    const std::string script = edit_script(old_lines, new_lines);
+    const auto count = [&](std::size_t end, char absent) {
+        return end - std::ranges::count(script.substr(0, end), absent);
+    };
+    std::string hunks;
+    for (std::size_t change = script.find_first_not_of(' '); change != std::string::npos;) {
+        const std::size_t first = change - std::min(change, context_lines);
+        std::size_t last = change;
+        while ((change = script.find_first_not_of(' ', last + 1)) <= last + 2 * context_lines + 1)
+            last = change;
+        const std::size_t end = std::min(last + context_lines + 1, script.size());
+        std::size_t old_at = count(first, '+');
+        std::size_t new_at = count(first, '-');
+        hunks += formatted("@@ -{},{} +{},{} @@\n", old_at + 1, count(end, '+') - old_at,
+                           new_at + 1, count(end, '-') - new_at);
+        for (const char sign : script.substr(first, end - first)) {
+            const std::string_view line = sign == '+' ? new_lines[new_at] : old_lines[old_at];
+            old_at += sign != '+' ? 1 : 0;
+            new_at += sign != '-' ? 1 : 0;
+            hunks.append(1, sign).append(line);
+            if (!line.ends_with('\n')) hunks += "\n\\ No newline at end of file\n";
+        }
+    }
+    // A tab ends a name that has a blank in it.
+    const std::string name = std::string(path) + (contains(path, " ") ? "\t" : "");
+    return hunks.empty() ? "" : formatted("--- a/{0}\n+++ b/{0}\n{1}", name, hunks);
+}
+
+std::string with_line_ends_of(std::string_view original, std::string_view edited) {
+    std::string text(original.starts_with(byte_order_mark) ? byte_order_mark : "");
+    original.remove_prefix(text.size());
+    const Lines old_lines = lines_with_ends(original);
+    const Lines new_lines = bare_lines(edited);
+    std::string_view end = !old_lines.empty() && old_lines[0].ends_with("\r\n") ? "\r\n" : "\n";
+    std::size_t old_at = 0;
+    std::size_t new_at = 0;
+    for (const char sign : edit_script(bare_lines(original), new_lines)) {
+        if (sign != '+' && old_lines[old_at++].ends_with('\n'))
+            end = old_lines[old_at - 1].ends_with("\r\n") ? "\r\n" : "\n";
+        if (sign != '-') text.append(new_lines[new_at++]).append(end);
+    }
+    if (!original.ends_with('\n') && text.ends_with(end)) text.resize(text.size() - end.size());
+    return text;
+}
+
+std::size_t line_before_edit(std::string_view before, std::string_view after, std::size_t line) {
+    std::size_t old_line = 0;
+    for (const char sign : edit_script(bare_lines(before), bare_lines(after))) {
+        if (line == 0) break;
+        old_line += sign != '+' ? 1 : 0;
+        line -= sign != '-' ? 1 : 0;
+    }
+    return old_line;
+}
+
+}  // namespace shmemtune
