@@ -33,6 +33,7 @@ list(FILTER sources EXCLUDE REGEX "src/cli/main\\.cpp$")
 embed_folder(benchmark benchmark_sources measure/build/benchmark_sources.h sources)
 embed_folder(src/source/prelude prelude_sources source/prelude.h sources)
 embed_folder(src/experiment/tma/probe tma_probe_sources experiment/tma/instrument.h sources)
+embed_files("${clang_builtin_headers}" builtin_headers source/prelude.h sources)
 add_library(shmemtune_core STATIC ${sources})
 target_include_directories(shmemtune_core PUBLIC src)
 # Reading these is half of what most files take to compile.

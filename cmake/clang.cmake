@@ -1,5 +1,5 @@
-# Sets clang_headers and clang_libraries. The archives are named one by one, because Clang's own
-# CMake targets pull in the shared LLVM.
+# Sets clang_headers, clang_libraries and clang_builtin_headers. The archives are named one by one,
+# because Clang's own CMake targets pull in the shared LLVM.
 find_program(LLVM_CONFIG NAMES llvm-config-19 llvm-config REQUIRED)
 
 function(ask_llvm_config answer)
@@ -23,3 +23,13 @@ set(clang_archives Frontend Driver Parse Serialization Sema APINotes Edit Analys
 list(TRANSFORM clang_archives REPLACE ".+" "${llvm_folder}/libclang\\0.a")
 list(JOIN clang_archives "," clang_group)
 set(clang_libraries "$<LINK_GROUP:RESCAN,${clang_group}>" ${llvm_archives} z zstd)
+
+# The C headers that belong to the compiler. Its 3 MB of CPU intrinsics play no part in a kernel.
+set(builtin_folder ${llvm_folder}/clang/19/include)
+if(NOT EXISTS ${builtin_folder}/stddef.h)
+    message(FATAL_ERROR "Clang's builtin headers are not in ${builtin_folder}.")
+endif()
+set(builtin_patterns float inttypes iso646 limits stdalign stdarg stdatomic stdbool stddef stdint
+                     __stdarg_* __stddef_*)
+list(TRANSFORM builtin_patterns REPLACE ".+" "${builtin_folder}/\\0.h")
+file(GLOB clang_builtin_headers ${builtin_patterns})

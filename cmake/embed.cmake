@@ -1,7 +1,6 @@
-# Puts the files of a folder into the executable, as raw strings. It defines the function
-# `name`, which `header` declares, in a file that it appends to the list `source_list`.
-function(embed_folder folder name header source_list)
-    file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*)
+# Puts files into the executable, as raw strings. It defines the function `name`, which `header`
+# declares, in a file that it appends to the list `source_list`.
+function(embed_files files name header source_list)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
     set(entries "")
     foreach(file ${files})
@@ -20,4 +19,10 @@ std::span<const shmemtune::EmbeddedFile> shmemtune::@name@() {
 }
 ]])
     set(${source_list} ${${source_list}} ${output} PARENT_SCOPE)
+endfunction()
+
+function(embed_folder folder name header source_list)
+    file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*)
+    embed_files("${files}" ${name} ${header} ${source_list})
+    set(${source_list} ${${source_list}} PARENT_SCOPE)
 endfunction()

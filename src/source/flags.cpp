@@ -146,7 +146,8 @@ Flags parser_arguments(const SourceRequest& request) {
         }
     }
     // A project's own "math.h" comes before the stand-in, and a compiler's comes after it.
-    arguments.insert(arguments.end(), {standard_for(standard), "-isystem", prelude + "standard"});
+    arguments.insert(arguments.end(), {standard_for(standard), "-isystem", prelude + "builtin",
+                                       "-isystem", prelude + "standard"});
     arguments.insert(arguments.end(), system_folders.begin(), system_folders.end());
     return arguments;
 }

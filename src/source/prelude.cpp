@@ -25,6 +25,8 @@ std::vector<PreludeFile> prelude_files() {
             }
         }
     }
+    for (const EmbeddedFile& header : builtin_headers())
+        files.push_back({folder + "builtin/" + std::string(header.name), std::string(header.text)});
     return files;
 }
 

@@ -17,10 +17,13 @@ struct PreludeFile {
     std::string text;
 };
 
-/// The prelude, and a stand-in for each header that it replaces.
+/// The prelude, a stand-in for each header that it replaces, and Clang's own in builtin/.
 std::vector<PreludeFile> prelude_files();
 
 /// The files of src/source/prelude/. CMake writes the definition.
 std::span<const EmbeddedFile> prelude_sources();
+
+/// stddef.h and the like, from the Clang that is linked in. CMake writes the definition.
+std::span<const EmbeddedFile> builtin_headers();
 
 }  // namespace shmemtune

@@ -8,6 +8,7 @@
 #include "helpers/temp_folder.h"
 #include "source/prelude.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace shmemtune::test {
 namespace {
@@ -64,6 +65,30 @@ TEST(FrontEnd, HasAStandInForEveryListedHeader) {
         EXPECT_THAT(ids(file.kernels.at(0).gaps), IsEmpty());
         EXPECT_EQ(file.kernels.at(0).launches.size(), 1U);
     }
+}
+
+TEST(FrontEnd, HasClangsOwnHeadersAndNeverTheSystems) {
+    const TempFolder system;
+    for (const char* name : {"stdint.h", "limits.h", "inttypes.h"})
+        system.write(name, "__global__ void from_the_system() {}");
+    std::string code;
+    for (const std::string_view name :
+         words("float inttypes iso646 limits stdalign stdarg stdatomic stdbool stddef stdint"))
+        code += "#include <" + std::string(name) + ".h>\n";
+    const SourceFile file = parse_cuda(code + R"(
+        __global__ void k(int* p, atomic_int* count) {
+            printf("%" PRIu64, UINT64_C(1));
+            nvshmem_int_put(p + sizeof(uint_fast32_t), p, INT16_MIN + SCHAR_MAX + DBL_MANT_DIG,
+                            sizeof(int_least16_t));
+        })",
+                                       {"-isystem", system.path()});
+    EXPECT_THAT(ids(file.gaps), IsEmpty());
+    ASSERT_EQ(file.kernels.size(), 1U);
+    EXPECT_THAT(ids(file.kernels[0].gaps), IsEmpty());
+    const std::vector<Expression>& operands = file.kernels[0].body.back().operands;
+    EXPECT_EQ(operands.at(0).operands.at(1).number, 8 * 4);
+    EXPECT_EQ(operands.at(2).number, -32768 + 127 + 53);
+    EXPECT_EQ(operands.at(3).number, 2);
 }
 
 TEST(FrontEnd, TakesNvccsFlagsAndPrefersItsOwnNvshmem) {

@@ -1,53 +1,35 @@
 // The common parts of the C library, on x86-64 Linux.
 // clang-format off
-typedef unsigned long size_t, uintptr_t, uintmax_t, uint64_t, uint_fast64_t, uint_least64_t, ulong;
-typedef long ptrdiff_t, ssize_t, intptr_t, intmax_t, int64_t, int_fast64_t, off_t, time_t, clock_t;
-typedef signed char int8_t;
-typedef unsigned char uint8_t;
-typedef short int16_t;
-typedef unsigned short uint16_t, ushort;
-typedef int int32_t, clockid_t;
-typedef unsigned uint32_t, uint;
-typedef __builtin_va_list va_list;
+// Clang's own headers. Told that there is no C library, they do not look for one to defer to.
+#pragma push_macro("__STDC_HOSTED__")
+#undef __STDC_HOSTED__
+#define __STDC_HOSTED__ 0
+// glibc makes these four wider than Clang does.
+#define int_fast16_t __prelude_int_fast16_t
+#define int_fast32_t __prelude_int_fast32_t
+#define uint_fast16_t __prelude_uint_fast16_t
+#define uint_fast32_t __prelude_uint_fast32_t
+#include "builtin/float.h"
+#include "builtin/limits.h"
+#include "builtin/stdarg.h"
+#include "builtin/stddef.h"
+#include "builtin/stdint.h"
+#undef int_fast16_t
+#undef int_fast32_t
+#undef uint_fast16_t
+#undef uint_fast32_t
+#pragma pop_macro("__STDC_HOSTED__")
+
+typedef unsigned long uint_fast16_t, uint_fast32_t, ulong;
+typedef long int_fast16_t, int_fast32_t, ssize_t, off_t, time_t, clock_t;
+typedef unsigned short ushort;
+typedef int clockid_t;
+typedef unsigned uint;
 typedef struct _IO_FILE FILE;
-struct alignas(16) max_align_t { char bytes[32]; };
 struct timespec { time_t tv_sec; long tv_nsec; };
 
-#define NULL __null
-#define offsetof(type, member) __builtin_offsetof(type, member)
 #define assert(...) ((void)(__VA_ARGS__))
-#define va_start(list, last) __builtin_va_start(list, last)
-#define va_arg(list, type) __builtin_va_arg(list, type)
-#define va_end(list) __builtin_va_end(list)
-#define CHAR_BIT 8
-#define CHAR_MAX 127
-#define UCHAR_MAX 255
-#define SHRT_MAX 32767
-#define USHRT_MAX 65535
-#define INT_MAX 2147483647
-#define INT_MIN (-INT_MAX - 1)
-#define UINT_MAX 4294967295U
-#define LONG_MAX 9223372036854775807L
-#define LONG_MIN (-LONG_MAX - 1)
-#define ULONG_MAX 18446744073709551615UL
-#define LLONG_MAX 9223372036854775807LL
-#define LLONG_MIN (-LLONG_MAX - 1)
-#define ULLONG_MAX 18446744073709551615ULL
-#define INT8_MAX 127
-#define UINT8_MAX 255
-#define INT16_MAX 32767
-#define UINT16_MAX 65535
-#define INT32_MAX INT_MAX
-#define INT32_MIN INT_MIN
-#define UINT32_MAX UINT_MAX
-#define INT64_MAX LONG_MAX
-#define INT64_MIN LONG_MIN
-#define UINT64_MAX ULONG_MAX
-#define UINTPTR_MAX ULONG_MAX
-#define SIZE_MAX ULONG_MAX
-#define UINT32_C(n) n##U
-#define INT64_C(n) n##L
-#define UINT64_C(n) n##UL
+// Clang's inttypes.h leaves these to the C library.
 #define PRId32 "d"
 #define PRIu32 "u"
 #define PRIx32 "x"
@@ -55,12 +37,7 @@ struct timespec { time_t tv_sec; long tv_nsec; };
 #define PRIi64 "li"
 #define PRIu64 "lu"
 #define PRIx64 "lx"
-#define FLT_MAX __FLT_MAX__
-#define FLT_MIN __FLT_MIN__
-#define FLT_EPSILON __FLT_EPSILON__
-#define DBL_MAX __DBL_MAX__
-#define DBL_MIN __DBL_MIN__
-#define DBL_EPSILON __DBL_EPSILON__
+
 #define INFINITY __builtin_inff()
 #define NAN __builtin_nanf("")
 #define M_PI 3.14159265358979323846
