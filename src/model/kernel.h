@@ -8,6 +8,7 @@
 
 #include "model/api_call.h"
 #include "model/finding.h"
+#include "model/integer_type.h"
 
 /// CUDA source, reduced to what decides who communicates. Helpers, methods, lambdas, constructors
 /// and destructors are inlined, and each field of a local aggregate is a variable of its own.
@@ -67,6 +68,9 @@ struct Expression {
     /// A constant, or a `pure` with no operand, that is a size in bytes: sizeof(T) and
     /// 4 * sizeof(T) are, and sizeof(a) / sizeof(a[0]) is not.
     bool uses_sizeof = false;
+    /// The value wraps round into each of these in turn. Sums and products give the same bits
+    /// whenever that is done, so it is put off until a comparison, a division or a wider type.
+    std::vector<IntegerType> wraps;
 };
 
 struct Statement {
@@ -90,7 +94,8 @@ struct Statement {
     std::string text;  ///< The source line, trimmed, for `api` and `intrinsic`.
     /// Of an intrinsic: "syncthreads", "syncwarp", "named-barrier", "grid-sync", "threadfence",
     /// "proxy-fence", "atomic", "shuffle" (operands: value, lane), "shuffle-other", "vote",
-    /// "block-vote", "elect", "trap" or "asm".
+    /// "block-vote", "elect", "trap" or "asm". A shuffle's or vote's mask comes last, unless it is
+    /// a constant. Only an atomic that counts has a result.
     std::string name;
     std::vector<Expression> operands;
     std::optional<std::size_t> result;

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/integer_type.h"
+
 /// A plain copy of what matters in Clang's tree, so that few files include Clang's headers.
 namespace shmemtune::syntax {
 
@@ -46,6 +48,7 @@ struct Type {
     Kind kind = Kind::unknown;
     std::int64_t bytes = 0;  ///< Zero if it is not known.
     std::int64_t alignment = 1;
+    IntegerType integer;            ///< A bit-field has its own width.
     const Type* element = nullptr;  ///< Of a pointer or an array.
     std::string name;               ///< Of a record.
     std::vector<Field> fields;      ///< Those of its bases too.

@@ -19,8 +19,8 @@ auto fields(Variable& value) {
 }
 
 auto fields(Expression& value) {
-    auto& [kind, number, name, operands, text, uses_sizeof] = value;
-    return std::tie(kind, number, name, operands, text, uses_sizeof);
+    auto& [kind, number, name, operands, text, uses_sizeof, wraps] = value;
+    return std::tie(kind, number, name, operands, text, uses_sizeof, wraps);
 }
 
 auto fields(ApiFunction& value) {

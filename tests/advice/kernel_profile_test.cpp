@@ -103,10 +103,41 @@ TEST(KernelProfile, SeesThroughTheUsualGuards) {
          {"nvshmemx_int_put_block(a, b, 8, 0);", "the whole CTA", 1, 4, grid}});
 }
 
+TEST(KernelProfile, IntegersWrapAsInC) {
+    expect_guards(
+        "4, 1024",
+        {{"if ((uint8_t)tid == 0) SEND;", "lane 0 of warps 0, 8, 16 and so on", 4, 4, varying},
+         {"uint8_t x = tid; x += 255; if (x > 254) SEND;", "lane 0 of warps 0, 8, 16 and so on", 4,
+          4, varying},
+         {"struct { unsigned lane : 5; } s; s.lane = tid; if (!s.lane) SEND;",
+          "lane 0 of each warp", 32, 4, varying},
+         {"if (threadIdx.x << 27 == 0) SEND;", "lane 0 of each warp", 32, 4, varying},
+         {"if (tid < 256 && (int8_t)tid < 0) SEND;", "every lane of warps 4-7", 128, 4, warp},
+         {"if (tid - 32 < 32u) SEND;", "every lane of warp 1", 32, 4, warp},
+         {"if (32 > (size_t)tid - 32) SEND;", "every lane of warp 1", 32, 4, warp},
+         {"if ((threadIdx.x - 32) / 32 == 0) SEND;", "every lane of warp 1", 32, 4, warp},
+         {"if ((int)(threadIdx.x - 32) < 0) SEND;", "every lane of warp 0", 32, 4, warp},
+         {"if (blockIdx.x - 1 < 2) SEND;", "every thread", 1024, 2, cta},
+         {"if ((uint8_t)n == 0) SEND;", "every thread", 1024, 4, grid},
+         {"if ((uint8_t)(tid + n) == 0) SEND;", "unknown", {}, 4, unknown}});
+}
+
+TEST(KernelProfile, LanesWithDifferentMasksAreNotUniform) {
+    const std::string half = "unsigned half = 0xffffu << (tid & 16), all = ~0u; ";
+    expect_guards(
+        "4, 128",
+        {{half + "if (__any_sync(all, b[tid])) SEND;", "some whole warps", {}, 4, warp},
+         {half + "if (__any_sync(half, b[tid])) SEND;", "unknown", {}, 4, unknown},
+         {half + "if (__shfl_sync(all, b[tid], n)) SEND;", "some whole warps", {}, 4, warp},
+         {"if (__match_any_sync(~0u, 0)) SEND;", "unknown", {}, 4, unknown}});
+}
+
 TEST(KernelProfile, NeedsNoDimensionsForALeader) {
     expect_guards("ctas, threads",
                   {{"SEND;", "every thread", {}, {}, grid},
                    {gid + "if (gid == 0) SEND;", "thread 0", 1, 1, varying},
+                   {"if (!(blockIdx.x | threadIdx.x)) SEND;", "thread 0", 1, 1, varying},
+                   {"if (blockIdx.x | threadIdx.x) return; SEND;", "thread 0", 1, 1, varying},
                    {gid + "if (gid % 32 == 0) SEND;", "lane 0 of each warp", {}, {}, varying},
                    {"if (tid == blockDim.x - 1) SEND;", "one thread", 1, {}, varying}});
 }
@@ -154,6 +185,8 @@ TEST(KernelProfile, TheLastToArriveIsOne) {
          {"__shared__ bool last; if (!tid) last = atomicAdd(b, 1) == gridDim.x - 1;"
           "__syncthreads(); if (last) SEND;",
           "every thread", 128, 1, cta},
+         {"if (atomicAdd(b, 0) == n) SEND;", "unknown", {}, 4, unknown},
+         {"if (atomicMax(b, tid) == n) SEND;", "unknown", {}, 4, unknown},
          {"if (atomicAdd(b + tid, 1) == n) SEND;", "unknown", {}, 4, unknown}});
 }
 
@@ -269,12 +302,18 @@ Formula random_index(bool is_of_threads) {
         {"(tid - n)", [](Position p) { return p.thread - p.n; }}};
     const Formula start = starts[pick(0, is_of_threads ? 0 : 3)];
     const int k = std::array{1, 2, 3, 16, 32, 64}[pick(0, 5)];
-    const int kind = pick(0, 5);
-    return {formatted("({} {} {})", start.text, "+-*/%&"[kind], kind == 5 ? k - 1 : k),
-            [=](Position p) {
-                const int x = start.at(p);
-                return std::array{x + k, x - k, x * k, x / k, x % k, x & (k - 1)}[kind];
-            }};
+    const int kind = pick(0, 6);
+    const int type = pick(0, 5);
+    const std::array casts{"(int8_t)", "(uint8_t)", "(uint16_t)", "", "", ""};
+    return {
+        formatted("{}({} {} {})", casts[type], start.text, "+-*/%&|"[kind], kind >= 5 ? k - 1 : k),
+        [=](Position p) {
+            const int x = start.at(p);
+            const int y =
+                std::array{x + k, x - k, x * k, x / k, x % k, x & (k - 1), x | (k - 1)}[kind];
+            return std::array<int, 6>{
+                std::int8_t(y), std::uint8_t(y), std::uint16_t(y), y, y, y}[type];
+        }};
 }
 
 Formula random_guard(int depth, bool is_of_threads) {
@@ -288,9 +327,11 @@ Formula random_guard(int depth, bool is_of_threads) {
     const Formula index = random_index(is_of_threads);
     const int k = std::array{0, 0, 1, 2, 31, 64, 100}[pick(0, 6)];
     const int kind = pick(0, 3);
-    return {formatted("{} {} {}", index.text, std::array{"==", "!=", "<", ">="}[kind], k),
+    const bool is_unsigned = pick(0, 3) == 0;
+    return {formatted("{} {} {}{}", index.text, std::array{"==", "!=", "<", ">="}[kind], k,
+                      is_unsigned ? "u" : ""),
             [=](Position p) {
-                const int x = index.at(p);
+                const std::int64_t x = IntegerType{32, !is_unsigned}.wrap(index.at(p));
                 return std::array{x == k, x != k, x < k, x >= k}[kind];
             }};
 }

@@ -11,7 +11,7 @@
 #include "advice/kernel/profile.h"
 
 /// A kernel's values as sums: a constant, a table with an integer for each thread of the block, and
-/// multiples of atoms, which stand for all that is not known. Integers are taken not to wrap.
+/// multiples of atoms, which stand for all that is not known. Integers wrap only in `wrap`.
 namespace shmemtune::symbolic {
 
 inline constexpr std::size_t warp_size = 32;
@@ -124,6 +124,9 @@ public:
     Value multiply(Value a, Value b);
     /// Any operation of `Expression`.
     Value apply(std::string_view operation, const std::vector<Value>& operands);
+    /// What C makes of the value in that type. For 32 bits and more, a part that nothing bounds is
+    /// taken to be small.
+    Value wrap(Value value, IntegerType type);
     /// One of the two, by a choice that is uniform at `level`. What they share is kept.
     Value either(Value a, Value b, Uniformity level);
     /// `a` for these threads, and `b` for the others.
@@ -144,6 +147,8 @@ private:
     Value logical(std::string_view operation, Value a, Value b);
     Value bitwise(std::string_view operation, Value a, Value b);
     Value binary(std::string_view operation, Value a, Value b);
+    /// Null unless one side is a difference that wrapped round in an unsigned type.
+    Value compare_wrapped(std::string_view operation, Value a, Value b);
     Value conditional(Value condition, Value a, Value b);
 
     std::size_t threads_;

@@ -103,6 +103,12 @@ Value Evaluator::with_linear_index(Value value) {
 }
 
 Value Evaluator::evaluate(const Expression& expression, Values& values, const Threads& threads) {
+    Value value = unwrapped(expression, values, threads);
+    for (const IntegerType type : expression.wraps) value = algebra_.wrap(value, type);
+    return algebra_.among(value, threads);
+}
+
+Value Evaluator::unwrapped(const Expression& expression, Values& values, const Threads& threads) {
     std::vector<Value> operands;
     for (const Expression& operand : expression.operands)
         operands.push_back(evaluate(operand, values, threads));
@@ -186,16 +192,24 @@ Value Evaluator::result_of(const ApiFunction& api, const std::vector<Value>& ope
 Value Evaluator::result_of(const Statement& statement, const std::vector<Value>& operands) {
     if (statement.api) return result_of(*statement.api, operands);
     if (statement.kind != Statement::Kind::intrinsic) return algebra_.fresh({});
-    if (statement.name == "shuffle" && operands.size() == 2)
+    // Lanes that give different masks get different answers.
+    const std::size_t mask = statement.name == "vote" ? 1 : 2;
+    const bool has_one_mask =
+        operands.size() <= mask || operands[mask]->level() <= Uniformity::warp;
+    if (statement.name == "shuffle" && operands.size() >= 2 && has_one_mask)
         return shuffle(operands[0], operands[1]);
     Atom atom;
     if (statement.name == "shuffle-other" && !operands.empty() &&
         operands[0]->level() <= Uniformity::warp)
         return operands[0];
-    if (statement.name == "vote") atom.level = Uniformity::warp;
+    if (statement.name == "vote" && has_one_mask) atom.level = Uniformity::warp;
     if (statement.name == "block-vote") atom.level = Uniformity::cta;
     if (statement.name == "elect") atom = {.operation = "elect", .range = {0, 1}};
-    if (statement.name == "atomic" && !operands.empty() && level_at(operands[0]) <= Uniformity::cta)
+    // Adding zero only reads the counter.
+    const bool may_only_read =
+        operands.size() > 1 && operands[1]->range() != Range{} && operands[1]->range().holds(0);
+    if (statement.name == "atomic" && !operands.empty() && !may_only_read &&
+        level_at(operands[0]) <= Uniformity::cta)
         atom.ticket_of = level_at(operands[0]);
     return algebra_.fresh(std::move(atom));
 }

@@ -27,6 +27,7 @@ public:
 private:
     void define_builtins();
     void define_variable(std::size_t index);
+    Value unwrapped(const Expression& expression, Values& values, const Threads& threads);
     Value load(Value address);
     Value shuffle(Value value, Value lane);
     Value result_of(const ApiFunction& api, const std::vector<Value>& operands);

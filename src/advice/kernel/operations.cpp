@@ -162,6 +162,8 @@ Value Algebra::is_negative(Value value) {
 Value Algebra::is_zero(Value value) {
     if (value->terms.empty()) return combine("==", value, constant(0));
     if (!value->range().holds(0)) return constant(0);
+    if (const Atom* atom = value->only_atom(); atom && atom->operation == "|")
+        return logical("&&", is_zero(atom->operands[0]), is_zero(atom->operands[1]));
     if (const Atom* choice = choice_in(value)) {
         const auto with = [&](Value arm) {
             return is_zero(add(without_terms(value), arm, value->terms[0].factor));
@@ -206,6 +208,7 @@ Value Algebra::bitwise(std::string_view operation, Value a, Value b) {
 Value Algebra::binary(std::string_view operation, Value a, Value b) {
     if (operation == "+" || operation == "-") return add(a, b, operation == "+" ? 1 : -1);
     if (operation == "*") return multiply(a, b);
+    if (const Value result = compare_wrapped(operation, a, b)) return result;
     if (operation == "<") return is_negative(add(a, b, -1));
     if (operation == ">") return binary("<", b, a);
     if (operation == "<=") return binary("<", a, add(b, constant(1)));

@@ -178,6 +178,19 @@ const Statement* Outline::definition(const Expression& variable, const Statement
 }
 
 Sum Outline::evaluate(const Expression& value, const Statement& at, int thread, int& budget) const {
+    Sum sum = unwrapped(value, at, thread, budget);
+    for (const IntegerType type : value.wraps) {
+        if (sum.number()) {
+            sum.constant = type.wrap(sum.constant);
+        } else if (type.bits < 32) {
+            sum = unknown(formatted("low{}({})", type.bits, spelling(sum)));
+        }
+    }
+    return sum;
+}
+
+Sum Outline::unwrapped(const Expression& value, const Statement& at, int thread,
+                       int& budget) const {
     const auto itself = [&] { return unknown(formatted("?{}", static_cast<const void*>(&value))); };
     if (--budget < 0) return itself();
     switch (value.kind) {

@@ -73,6 +73,7 @@ private:
     [[nodiscard]] std::vector<const Statement*> writers(const Expression& variable,
                                                         std::size_t from, std::size_t to) const;
     Sum evaluate(const Expression& value, const Statement& at, int thread, int& budget) const;
+    Sum unwrapped(const Expression& value, const Statement& at, int thread, int& budget) const;
 
     const Kernel& kernel_;
     std::vector<const Statement*> order_;

@@ -228,7 +228,9 @@ const Type* Translator::type_of(clang::QualType qualified) {
         type.bytes = context_.getTypeSizeInChars(&from).getQuantity();
         type.alignment = context_.getTypeAlignInChars(&from).getQuantity();
     }
-    if (from.isPointerType()) {
+    if (type.kind == Type::Kind::integer) {
+        type.integer = {static_cast<int>(8 * type.bytes), from.isSignedIntegerOrEnumerationType()};
+    } else if (from.isPointerType()) {
         type.element = type_of(from.getPointeeType());
     } else if (from.isArrayType()) {
         type.element = type_of(from.getAsArrayTypeUnsafe()->getElementType());

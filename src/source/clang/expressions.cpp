@@ -59,31 +59,7 @@ int byte_power(const Expr& from, int depth = 0) {
     return pair->isAdditiveOp() ? std::max(left, right) : 0;
 }
 
-/// As in `threadIdx.x - 32 < 32`, which relies on the difference wrapping round.
-bool tests_unsigned_difference(const clang::BinaryOperator& test) {
-    if (!test.isRelationalOp() || !test.getLHS()->getType()->isUnsignedIntegerType()) return false;
-    const Expr* left = test.getLHS()->IgnoreParenCasts();
-    if (const auto* name = dyn_cast<clang::DeclRefExpr>(left)) {
-        const auto* variable = dyn_cast<clang::VarDecl>(name->getDecl());
-        if (variable != nullptr && variable->hasInit())
-            left = variable->getInit()->IgnoreParenCasts();
-    }
-    const auto* difference = dyn_cast<clang::BinaryOperator>(left);
-    return difference != nullptr && difference->getOpcode() == clang::BO_Sub;
-}
-
 }  // namespace
-
-/// A difference below zero is larger than any bound.
-const Node* Translator::range_test(const clang::BinaryOperator& test) {
-    const std::string op = test.getOpcodeStr().str();
-    const bool is_below = op.starts_with('<');
-    const Node* left = expression(test.getLHS());
-    const Node* sign =
-        binary(test, is_below ? ">=" : "<", left, make(Kind::constant, test.getRHS()));
-    return binary(test, is_below ? "&&" : "||", sign,
-                  binary(test, op, left, expression(test.getRHS())));
-}
 
 const Node* Translator::expression(const Expr* from) {
     if (from == nullptr) return make(Kind::unknown, nullptr);
@@ -128,7 +104,6 @@ const Node* Translator::unfolded(const Expr& from) {
         return unary(from, e->getOpcode(), expression(e->getSubExpr()));
     }
     if (const auto* e = dyn_cast<clang::BinaryOperator>(&from)) {
-        if (tests_unsigned_difference(*e) && !e->HasSideEffects(context_)) return range_test(*e);
         return binary(from, e->getOpcodeStr().str(), expression(e->getLHS()),
                       expression(e->getRHS()));
     }
@@ -216,9 +191,11 @@ const Node* Translator::member(const clang::MemberExpr& from) {
 const Node* Translator::cast(const clang::CastExpr& from) {
     const Node* operand = expression(from.getSubExpr());
     switch (from.getCastKind()) {
-        case clang::CK_LValueToRValue:
+        case clang::CK_LValueToRValue: {
+            const clang::FieldDecl* part = from.getSubExpr()->getSourceBitField();
+            return part != nullptr ? bit_field(from, *operand, *part) : operand;
+        }
         case clang::CK_NoOp:
-        case clang::CK_IntegralCast:
         case clang::CK_FunctionToPointerDecay:
         case clang::CK_BuiltinFnToFnPtr:
         case clang::CK_ConstructorConversion:
@@ -232,6 +209,17 @@ const Node* Translator::cast(const clang::CastExpr& from) {
                         {make(Kind::cast, nullptr, {make(Kind::address, nullptr, {operand})})});
         default: return make(Kind::cast, &from, {operand});
     }
+}
+
+/// Reading it widens it to its declared type.
+const Node* Translator::bit_field(const Expr& from, const Node& field,
+                                  const clang::FieldDecl& declaration) {
+    if (declaration.getBitWidth()->isInstantiationDependent()) return &field;
+    syntax::Type& type = unit_.types.emplace_back(*field.type);
+    type.integer.bits = std::min<int>(type.integer.bits, declaration.getBitWidthValue(context_));
+    Node& narrow = unit_.nodes.emplace_back(field);
+    narrow.type = &type;
+    return make(Kind::cast, &from, {&narrow});
 }
 
 const Node* Translator::unary(const Expr& from, clang::UnaryOperatorKind op, const Node* operand) {

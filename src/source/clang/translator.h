@@ -49,11 +49,12 @@ private:
     const Node* expression(const clang::Expr* from);
     const Node* unfolded(const clang::Expr& from);
     const Node* constant(const clang::Expr& from);
-    const Node* range_test(const clang::BinaryOperator& test);
     const Node* reference(const clang::Expr& from, const clang::ValueDecl& declaration);
     const Node* member(const clang::MemberExpr& from);
     const Node* object_of(const clang::Expr* base, bool is_arrow);
     const Node* cast(const clang::CastExpr& from);
+    const Node* bit_field(const clang::Expr& from, const Node& field,
+                          const clang::FieldDecl& declaration);
     const Node* unary(const clang::Expr& from, clang::UnaryOperatorKind op, const Node* operand);
     const Node* binary(const clang::Expr& from, std::string op, const Node* left,
                        const Node* right);

@@ -46,6 +46,7 @@ void Walker::walk_root(const Function& function) {
 
 Term Walker::evaluate(const Node& node) {
     Term term = compute(node);
+    if (term.number) term.number = node.type->integer.wrap(*term.number);
     // Inside a wrapper, the caller's words say more than the names of parameters.
     const bool keeps_text = term.source != nullptr &&
                             (!calls_in_.empty() || node.first == 0 || node.kind == Kind::cast);

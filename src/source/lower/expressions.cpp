@@ -1,4 +1,5 @@
 #include "source/lower/lowering.h"
+#include "support/text.h"
 
 namespace shmemtune::lowering {
 namespace {
@@ -30,6 +31,11 @@ Expression arithmetic(const std::string& op, Expression left, const Type& left_t
     }
     if (op == "-" && is_address(left_type) && is_address(right_type)) {
         return scaled("/", operation(op, {std::move(left), std::move(right)}), left_type);
+    }
+    const bool has_address = is_address(left_type) || is_address(right_type);
+    if (has_address || !is_one_of(op, {"+", "-", "*", "<<", "&", "^"})) {
+        left = wrapped(std::move(left), left_type);
+        right = wrapped(std::move(right), right_type);
     }
     if ((op == "+" || op == "-") && is_address(left_type)) {
         return operation(op, {std::move(left), scaled("*", std::move(right), left_type)});
@@ -122,6 +128,7 @@ Expression Lowering::quoted(const Node& node) {
     const bool is_tensor = node.type->name == "Tensor" && !node.type->fields.empty();
     Expression result = is_tensor ? read(part_of(value, node.type->fields[0].name, 0), {})
                                   : read(value, *node.type);
+    if (node.type->integer.bits < 64) result = wrapped(std::move(result), *node.type);
     result.text = syntax::text_of(unit_, node);
     return result;
 }
@@ -142,6 +149,9 @@ Value Lowering::cast(const Node& node) {
     Expression result = read(value, *operand.type);
     if (from == Type::Kind::real && to != Type::Kind::real) {
         return scalar(pure("convert", {std::move(result)}));
+    }
+    if (to != Type::Kind::integer || node.type->integer.bits > operand.type->integer.bits) {
+        result = wrapped(std::move(result), *operand.type);
     }
     return scalar(to == Type::Kind::boolean && from != to ? truth(std::move(result)) : result);
 }
@@ -184,7 +194,9 @@ Value Lowering::assign(const Node& node, bool is_used) {
     const Node& left = *node.children[0];
     const bool is_step = node.kind == Kind::increment;
     Value value = is_step ? scalar(constant(1)) : evaluate(*node.children[1]);
-    const Type right_type = is_step ? Type{} : Type{.kind = node.children[1]->type->kind};
+    const Type right_type = is_step ? Type{}
+                                    : Type{.kind = node.children[1]->type->kind,
+                                           .integer = node.children[1]->type->integer};
     if (right_type.kind == Type::Kind::array && left.type->kind != Type::Kind::array) {
         value = scalar(read(value, right_type));
     }
@@ -194,6 +206,7 @@ Value Lowering::assign(const Node& node, bool is_used) {
         const Expression old = read(target, *left.type);
         if (is_step && node.number == 1 && is_used) result = snapshot(old, node.token);
         value = scalar(arithmetic(node.name, old, *left.type, read(value, right_type), right_type));
+        if (left.type->kind == Type::Kind::boolean) value = scalar(truth(value.expression));
     }
     write(target, value, *left.type, node.token);
     return result;

@@ -42,6 +42,12 @@ std::string intrinsic_name(std::string_view function) {
     return {};
 }
 
+/// Whether an atomic function or instruction hands each caller another number.
+bool counts(std::string_view atomic) {
+    return std::ranges::any_of(std::array{"add", "sub", "inc", "dec"},
+                               [&](const char* step) { return icontains(atomic, step); });
+}
+
 std::optional<Expression> special_register(std::string_view operand) {
     static constexpr std::pair<std::string_view, std::string_view> names[] = {
         {"tid.", "threadIdx."},
@@ -94,7 +100,7 @@ Value Lowering::call_prelude(const Function& function, const Node& node) {
     bool reads_memory = false;
     for (const Node* argument : node.children) {
         values.push_back(evaluate(*argument));
-        operands.push_back(read(values.back(), *argument->type));
+        operands.push_back(wrapped(read(values.back(), *argument->type), *argument->type));
         operands.back().text = syntax::text_of(unit_, *argument);
         reads_memory |= argument->type->kind == Type::Kind::pointer;
     }
@@ -105,10 +111,13 @@ Value Lowering::call_prelude(const Function& function, const Node& node) {
             operands.size() >= 2) {
             // Only a whole warp is sure to get one answer.
             if (operands.size() > 3 && !is_constant(operands[3], 32)) kind = "shuffle-other";
+            Expression mask = std::move(operands.front());
             operands.erase(operands.begin());
             operands.resize(std::min<std::size_t>(operands.size(), 2));
+            if (mask.kind != Expression::Kind::constant) operands.push_back(std::move(mask));
         }
-        return intrinsic(kind, node.token, std::move(operands), has_result);
+        const bool is_understood = kind == "atomic" ? counts(name) : !name.starts_with("__match_");
+        return intrinsic(kind, node.token, std::move(operands), has_result && is_understood);
     }
     if (name.starts_with("__builtin_")) name.remove_prefix(10);
     if (is_one_of(name, {"expect", "assume_aligned"}) && !operands.empty()) return values[0];
@@ -180,6 +189,8 @@ std::optional<Value> Lowering::instruction(const PtxInstruction& ptx, const Node
     Operands operands;
     for (const std::string& operand : ptx.operands)
         operands.push_back(ptx_value(operand, arguments));
+    if (stem == "exit")
+        add_gap("ptx-exit", "which threads `exit` ends is not followed", node.token);
     if (ptx.is_predicated) {
         if (stem != "st") return std::nullopt;
         PtxInstruction always = ptx;
@@ -210,7 +221,8 @@ std::optional<Value> Lowering::instruction(const PtxInstruction& ptx, const Node
     }
     if (stem == "red") return intrinsic("atomic", node.token, operands);
     if (stem == "atom") {
-        return intrinsic("atomic", node.token, {operands.begin() + 1, operands.end()}, true);
+        return intrinsic("atomic", node.token, {operands.begin() + 1, operands.end()},
+                         counts(opcode));
     }
     return std::nullopt;
 }

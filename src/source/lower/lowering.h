@@ -70,6 +70,8 @@ Expression constant(std::int64_t number);
 Expression operation(std::string name, std::vector<Expression> operands);
 Expression pure(std::string name, std::vector<Expression> operands = {});
 Expression builtin(std::string name);
+/// What C makes of the value in that type. See Expression::wraps.
+Expression wrapped(Expression value, const Type& type);
 Value scalar(Expression expression);
 Value memory(Expression address);
 Value address_of(const Value& value);

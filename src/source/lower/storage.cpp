@@ -47,6 +47,17 @@ Expression builtin(std::string name) {
     return {Expression::Kind::builtin, 0, std::move(name)};
 }
 
+Expression wrapped(Expression value, const Type& type) {
+    const IntegerType& integer = type.integer;
+    if (integer.bits == 0 || (integer.bits >= 64 && integer.is_signed)) return value;
+    if (value.kind == Expression::Kind::constant && value.wraps.empty()) {
+        value.number = integer.wrap(value.number);
+        if (value.number >= 0 || integer.is_signed) return value;
+    }
+    value.wraps.push_back(integer);
+    return value;
+}
+
 Value scalar(Expression expression) {
     return {Value::Kind::scalar, std::move(expression)};
 }
