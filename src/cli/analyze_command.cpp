@@ -40,6 +40,7 @@ FileOutcome analyze_path(const std::string& path, const Invocation& invocation,
             std::erase_if(file.kernels, [&](const Kernel& one) { return !is_named(one, *name); });
             file.host_calls.clear();
             file.unreached_calls.clear();
+            file.host_steps.clear();
         }
         outcome.analysis = analyze_file(std::move(file), assumptions, target);
     } catch (const UserError& error) {

@@ -141,6 +141,47 @@ struct LaunchSite {
     std::vector<OutsideCall> calls_beside;
 };
 
+/// Where a buffer, a stream or a PE's number on the host comes from.
+struct Origin {
+    enum class Kind {
+        unknown,
+        parameter,
+        heap,
+        default_stream,
+        blocking_stream,
+        nonblocking_stream,
+        own_pe
+    };
+
+    Kind kind = Kind::unknown;
+    std::uint32_t id = 0;     ///< Within a function, one id is one buffer or stream.
+    bool is_derived = false;  ///< By arithmetic, as `buffer + 8` and `(me + 1) % n` are.
+
+    bool operator==(const Origin&) const = default;
+};
+
+/// Something that a host function does, which bears on the order of the GPU's work.
+struct HostStep {
+    enum class Kind {
+        api,
+        launch,
+        fill,     ///< cudaMemset or cudaMemcpy into the heap.
+        cuda,     ///< Any other call of CUDA that may wait for work, or order it.
+        unknown,  ///< Anything may happen in it.
+    };
+
+    Kind kind = Kind::unknown;
+    SourcePlace place;
+    std::string text;
+    std::string name;  ///< Of the function that it calls, or the kernel's full name.
+    std::optional<ApiFunction> api;
+    std::vector<Origin> arguments;
+    Origin stream;
+    std::vector<std::uint32_t>
+        scopes;              ///< The loops and arms of branches around it, outermost first.
+    std::uint32_t loop = 0;  ///< The innermost loop among them, or zero.
+};
+
 /// Something that the front end could not see.
 struct Gap {
     std::string id;  ///< "missing-include", "parse-error", "skipped-code", "lost-call",
@@ -178,6 +219,7 @@ struct SourceFile {
     std::vector<OutsideCall> unreached_calls;  ///< In device code that no kernel here calls.
     std::vector<Gap> gaps;                     ///< Those that belong to no one kernel.
     std::vector<Suppression> suppressions;
+    std::vector<std::vector<HostStep>> host_steps;  ///< Of each function, in the order of its text.
 };
 
 }  // namespace shmemtune

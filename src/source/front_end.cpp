@@ -69,6 +69,7 @@ SourceFile reduce(const syntax::Unit& unit) {
 
     SourceFile file{.path = unit.files[0].path, .gaps = audit(unit, host, kernels)};
     file.host_calls = std::move(host.host_calls);
+    file.host_steps = std::move(host.steps);
     file.unreached_calls = std::move(host.unreached_calls);
     for (LoweredKernel& kernel : kernels) file.kernels.push_back(std::move(kernel.kernel));
     for (const syntax::File& source : unit.files) {

@@ -101,7 +101,7 @@ struct Node {
         branch,      ///< Condition, then, else.
         loop,        ///< Condition, body, step. `number` is 1 for do-while.
         choice,      ///< A switch: its value, then its labels and statements in one row.
-        label,       ///< A case with its value, or the default with none.
+        label,       ///< A case with its value; the default, or a goto's target, with none.
         leave,
         stop_loop,
         next_round,
@@ -144,6 +144,8 @@ struct Function {
     bool is_kernel = false;
     bool is_device = false;
     bool is_lambda = false;
+    bool is_virtual = false;
+    bool is_internal = false;  ///< Static, or in an unnamed namespace.
     bool is_prelude = false;
 };
 

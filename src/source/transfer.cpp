@@ -54,6 +54,11 @@ auto fields(LaunchSite& value) {
                     shared_bytes, stream, arguments, loop_depth, calls_beside);
 }
 
+auto fields(HostStep& value) {
+    auto& [kind, place, text, name, api, arguments, stream, scopes, loop] = value;
+    return std::tie(kind, place, text, name, api, arguments, stream, scopes, loop);
+}
+
 auto fields(Gap& value) {
     auto& [id, message, place] = value;
     return std::tie(id, message, place);
@@ -72,8 +77,8 @@ auto fields(Suppression& value) {
 }
 
 auto fields(SourceFile& value) {
-    auto& [path, kernels, host_calls, unreached_calls, gaps, suppressions] = value;
-    return std::tie(path, kernels, host_calls, unreached_calls, gaps, suppressions);
+    auto& [path, kernels, host_calls, unreached_calls, gaps, suppressions, host_steps] = value;
+    return std::tie(path, kernels, host_calls, unreached_calls, gaps, suppressions, host_steps);
 }
 
 auto fields(WrittenStatement& value) {

@@ -62,6 +62,48 @@ TEST(Launches, ForgetsWhatMayHaveChanged) {
                 ElementsAre("a <<<>>> 1x1x1 blockx1x1 bytes p n"));
 }
 
+TEST(Launches, ForgetsWhatAMethodACalleeOrAGotoMayHaveChanged) {
+    EXPECT_THAT(launches(R"(
+        struct Options { int threads; void parse(); };
+        int ctas;
+        void configure();
+        void run(int* p, bool skip) {
+            Options options{128};
+            options.parse();
+            ctas = 4;
+            configure();
+            int n = 1, bytes = 260;
+            if (skip) goto start;
+            n = 2;
+        start:
+            a<<<ctas, options.threads, (uint8_t)bytes>>>(p, n);
+        })"),
+                ElementsAre("a <<<>>> ctasx1x1 options.threadsx1x1 4 p n"));
+}
+
+const std::string starter = "void start(int* p, dim3 grid, int n) { a<<<grid, 2 * n>>>(p, n); }\n";
+
+TEST(Launches, TracesWhatAllCallersPass) {
+    EXPECT_THAT(launches("static " + starter + R"(
+        namespace { void step(int* p, int rows, int n) { start(p, dim3(rows, 3), n); } }
+        void run(int* p) { step(p, 5, 64); step(p, 6, 64); })"),
+                ElementsAre("a <<<>>> grid.xx3x1 128x1x1 0 p 64"));
+    EXPECT_THAT(launches(starter + "int main() { start(new int, 8, 16); }"),
+                ElementsAre("a <<<>>> 8x1x1 32x1x1 0 p 16"));
+}
+
+TEST(Launches, TracesNothingWhereACallerMayBeHidden) {
+    const std::string call = "void run(int* p) { start(p, 8, 16); }\n";
+    for (const std::string& code :
+         {starter + call, "static " + starter + call + "auto* hook = start;",
+          "static " + starter + call + "#ifdef MORE\nvoid more() { start(0, 1, 1); }\n#endif\n",
+          "static " + starter + call + "void more() { for (auto x : 5) start(0, x, x); }",
+          "struct Job { virtual " + starter + call + "}; int main() { Job().start(0, 8, 16); }"}) {
+        EXPECT_THAT(launches(code), ElementsAre("a <<<>>> grid.xxgrid.yxgrid.z 2 * nx1x1 0 p n"))
+            << code;
+    }
+}
+
 TEST(Launches, FollowsPointersAndTernaries) {
     EXPECT_THAT(launches(R"(void run(int* p, bool first) {
             auto f = first ? a : b;

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "advice/lint/inspection.h"
+#include "advice/lint/host_function.h"
 #include "support/format.h"
 
 namespace shmemtune {
@@ -36,6 +36,8 @@ constexpr LintRule rules[] = {
     {"strided-over-network", "A strided call may go to a peer behind a NIC"},
     {"shared-source-over-network", "A put from shared memory may go to a peer behind a NIC"},
     {"float-atomic-gpu-initiated", "A floating-point atomic runs under IBGDA or GPUNetIO"},
+    {"wait-on-unrelated-stream", "A wait and the call that ends it are on unrelated streams"},
+    {"unsynchronised-heap-write", "Nothing waits for a cudaMemset or cudaMemcpy on the heap"},
     {"single-thread-copy", "One thread copies a large buffer"},
     {"single-cta-copy", "One CTA copies a very large buffer"},
     {"tiny-block-put", "A block put sends a few bytes"},
@@ -50,6 +52,7 @@ constexpr LintRule rules[] = {
     {"quiet-for-order", "A quiet only orders two puts to one PE"},
     {"put-then-signal", "A put, a fence and a signal could be one call"},
     {"unused-fetch", "The value of a fetching atomic is not used"},
+    {"barrier-for-neighbours", "All PEs meet in each round of an exchange between neighbours"},
     {"allocation-in-loop", "Symmetric memory is allocated and freed in a loop"},
     {"host-quiet-in-loop", "The CPU calls quiet or fence between the launches of a loop"},
 };
@@ -138,14 +141,21 @@ std::vector<LintFinding> lint(const SourceFile& file, std::span<const KernelProf
                               const Target& target) {
     std::vector<LintFinding> findings;
     std::map<const Kernel*, Outline> outlines;
+    std::deque<Inspection> kernels;
     for (const KernelProfile& profile : profiles) {
         const Outline& outline =
             outlines.try_emplace(profile.kernel, *profile.kernel).first->second;
-        Inspection kernel(profile, outline, target, findings);
+        Inspection& kernel = kernels.emplace_back(profile, outline, target, findings);
         check_tma(kernel);
         check_calls(kernel);
         check_ordering(kernel);
         check_performance(kernel);
+        check_neighbour_barriers(kernel, nullptr);
+    }
+    for (const std::vector<HostStep>& steps : file.host_steps) {
+        const HostFunction function{steps, kernels, findings};
+        check_streams(function);
+        check_neighbour_barriers(function);
     }
     check_outside_calls(file, findings);
     std::erase_if(findings, [&](const LintFinding& found) { return is_silenced(file, found); });

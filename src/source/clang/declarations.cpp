@@ -121,6 +121,8 @@ Function* Translator::function_of(const clang::FunctionDecl& declaration) {
     function.is_device = is_device(*chosen);
     const auto* method = dyn_cast<clang::CXXMethodDecl>(chosen);
     function.is_lambda = method != nullptr && method->getParent()->isLambda();
+    function.is_virtual = method != nullptr && method->isVirtual();
+    function.is_internal = !chosen->isExternallyVisible();
     function.result = type_of(chosen->getReturnType());
     function.returns_reference = chosen->getReturnType()->isReferenceType();
     function.returns_const = chosen->getReturnType().getNonReferenceType().isConstQualified();

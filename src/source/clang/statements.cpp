@@ -29,6 +29,11 @@ const Node* Translator::statement(const Stmt* from) {
             return make(Kind::block, from,
                         {make(Kind::jump, from),
                          statement(llvm::cast<clang::SwitchCase>(from)->getSubStmt())});
+        case Stmt::LabelStmtClass: {
+            Node* node = with_children(Kind::block, *from);
+            node->children.insert(node->children.begin(), make(Kind::label, from));
+            return node;
+        }
         case Stmt::GCCAsmStmtClass: return assembly(*llvm::cast<clang::GCCAsmStmt>(from));
         case Stmt::ReturnStmtClass:
             claim(token_at(from->getBeginLoc()));

@@ -14,15 +14,22 @@ bool ends_case(const Node& node) {
 
 }  // namespace
 
+Term Walker::within_scope(const Node& node) {
+    scopes_.push_back(++last_id_);
+    Term value = evaluate(node);
+    scopes_.pop_back();
+    return value;
+}
+
 Term Walker::alternatives(const Node& node) {
     const std::optional<std::int64_t> test = evaluate(*node.children[0]).number;
     Variables other = variables_;
     std::optional<Term> result = result_;
-    Term taken = evaluate(*node.children[1]);
+    Term taken = within_scope(*node.children[1]);
     std::swap(other, variables_);
     if (test == 0) result_ = result;
     result = result_;
-    Term not_taken = evaluate(*node.children[2]);
+    Term not_taken = within_scope(*node.children[2]);
     if (test == 0) return not_taken;
     if (test) {
         variables_ = std::move(other);
@@ -48,7 +55,9 @@ Term Walker::lambda(const Node& node) {
         for (const Function* body : bodies) {
             if (body->body == nullptr || reached_.contains(function.first)) continue;
             variables_.forget_changing_numbers();
-            evaluate(*body->body);
+            add_step(HostStep::Kind::unknown, node);
+            within_scope(*body->body);
+            add_step(HostStep::Kind::unknown, node);
             variables_ = outside;
         }
         is_device_ = was_device;
@@ -75,7 +84,10 @@ void Walker::loop(const Node& node) {
     forget_changes_in(node);
     const Variables before = variables_;
     ++loop_depth_;
+    const std::uint32_t outer = std::exchange(loop_, scopes_.emplace_back(++last_id_));
     for (const Node* part : node.children) evaluate(*part);
+    scopes_.pop_back();
+    loop_ = outer;
     --loop_depth_;
     variables_.merge(before);
 }
@@ -86,6 +98,7 @@ void Walker::choice(const Node& node) {
     std::optional<Variables> after;
     const auto leave = [&] { after ? after->merge(variables_) : void(after = variables_); };
     bool has_default = false;
+    scopes_.push_back(++last_id_);
     for (std::size_t i = 1; i < node.children.size(); ++i) {
         const Node& part = *node.children[i];
         if (part.kind != Kind::label) {
@@ -96,8 +109,10 @@ void Walker::choice(const Node& node) {
         } else {
             variables_.merge(before);
         }
+        if (part.kind == Kind::label) scopes_.back() = ++last_id_;
         has_default |= part.kind == Kind::label && part.children.empty();
     }
+    scopes_.pop_back();
     leave();
     variables_ = std::move(*after);
     if (!has_default) variables_.merge(before);
@@ -124,6 +139,10 @@ void Walker::forget_changes_in(const Node& node) {
         if (part.kind == Kind::increment) forget(*part.children[0], nullptr);
         if (part.kind != Kind::call || is_launch_function(part.name) || part.configuration)
             return true;
+        if (may_run_anything(part)) forget_globals();
+        if (const Node* owner = part.object ? root_of(*part.object) : nullptr;
+            owner && owner->symbol->is_changed)
+            forget(*part.object, nullptr);
         for (std::size_t i = 0; i < part.children.size(); ++i) {
             const Node& argument = syntax::bare(*part.children[i]);
             if (argument.kind == Kind::address) forget(*argument.children[0], nullptr);
@@ -131,6 +150,16 @@ void Walker::forget_changes_in(const Node& node) {
         }
         return true;
     });
+}
+
+void Walker::forget_globals() {
+    variables_.forget_all([](const Symbol& symbol) {
+        return symbol.storage == Symbol::Storage::global && !symbol.is_const;
+    });
+}
+
+bool may_run_anything(const Node& call) {
+    return call.function == nullptr || !call.function->is_prelude;
 }
 
 bool may_change_argument(const Node& call, std::size_t position) {

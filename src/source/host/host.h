@@ -18,6 +18,7 @@ struct HostSide {
     std::vector<OutsideCall> host_calls;
     std::vector<OutsideCall> unreached_calls;
     std::vector<Gap> gaps;
+    std::vector<std::vector<HostStep>> steps;
 };
 
 /// `reached` has the first token of each function that a kernel inlines.

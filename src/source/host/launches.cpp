@@ -55,15 +55,24 @@ std::string summary(const LaunchSite& site) {
 }  // namespace
 
 Term Walker::call(const Node& node) {
-    const Term object = node.object != nullptr ? evaluate(*node.object) : Term{};
+    if (node.object != nullptr) {
+        evaluate(*node.object);
+        // What a method does to its object is not followed.
+        const std::optional<Location> object = locate(*node.object);
+        if (object && object->symbol->is_changed) variables_.forget(*object);
+    }
     std::vector<Term> arguments;
     for (const Node* argument : node.children) arguments.push_back(evaluate(*argument));
     const std::optional<ApiFunction> api = syntax::api_of(node);
     if (api) note_call(node, *api, arguments);
     if (const std::optional<Request> request = request_of(node, arguments)) {
         note_launch(node, *request);
+        add_launch_step(node, *request);
         return {};
     }
+    add_call_step(node, api, arguments);
+    if (calls_in_.empty() && may_run_anything(node))
+        callers_.note_call(root_->name, node.name, arguments);
     const Function* function = node.function;
     if (node.callee != nullptr) function = evaluate(*node.callee).lambda;
     if (function != nullptr && !api) {
@@ -75,6 +84,8 @@ Term Walker::call(const Node& node) {
             return *result;
     }
     forget_arguments(node, arguments);
+    if (may_run_anything(node) && !api) forget_globals();
+    if (node.name.starts_with("cudaStreamCreate")) create_stream(node, arguments);
     const bool takes_kernel = std::ranges::any_of(
         arguments, [](const Term& argument) { return !argument.kernels.empty(); });
     const bool is_known =
@@ -86,7 +97,7 @@ Term Walker::call(const Node& node) {
                                    ", which is not defined here and may launch it",
                                syntax::place_of(unit_, node.token)});
     }
-    return {};
+    return {.origin = api ? origin_of_result(*api) : Origin{}};
 }
 
 std::optional<Term> Walker::step_into(const Function& function, const Node& node,
@@ -229,6 +240,7 @@ void Walker::note_launch(const Node& node, const Request& request) {
     if (!kernels.empty()) found_.understood_launches.insert(own);
     if (std::ranges::find(kernels, 0, &NamedKernel::depth) == kernels.end()) return;
 
+    callers_.note_launch(root_->name);
     LaunchSite site{.place = syntax::place_of(unit_, token),
                     .text = syntax::line_of(unit_, token),
                     .form = at.configuration != nullptr ? "<<<>>>" : at.name,

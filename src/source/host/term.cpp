@@ -31,6 +31,11 @@ Term either(const Term& a, const Term& b) {
     if (a.target == b.target) both.target = a.target;
     if (a.pointee == b.pointee) both.pointee = a.pointee;
     if (a.lambda == b.lambda) both.lambda = a.lambda;
+    if (a.origin == b.origin) both.origin = a.origin;
+    // As the ends of a ring have it: me > 0 ? me - 1 : n - 1.
+    for (const Origin& side : {a.origin, b.origin}) {
+        if (side.kind == Origin::Kind::own_pe && side.is_derived) both.origin = side;
+    }
     for (const NamedKernel& kernel : b.kernels) {
         if (!includes(both.kernels, kernel)) both.kernels.push_back(kernel);
     }
@@ -73,6 +78,12 @@ void Variables::forget_changing_numbers() {
         if (symbol->is_changed && term->number && term->parts.empty()) {
             term = std::make_shared<const Term>(forgotten(*term));
         }
+    }
+}
+
+void Variables::forget_all(const std::function<bool(const syntax::Symbol&)>& test) {
+    for (auto& [symbol, term] : terms_) {
+        if (test(*symbol)) term = std::make_shared<const Term>(forgotten(*term));
     }
 }
 

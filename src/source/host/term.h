@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 
+#include "model/kernel.h"
 #include "source/syntax.h"
 
 namespace shmemtune::host {
@@ -32,7 +34,9 @@ struct Term {
     std::optional<Location> target;        ///< Of a pointer.
     const syntax::Node* pointee = nullptr;
     const syntax::Function* lambda = nullptr;
+    Origin origin;
 
+    bool operator==(const Term&) const = default;
     [[nodiscard]] Term part(const std::string& name) const;
     [[nodiscard]] bool holds_code() const;
 };
@@ -51,6 +55,7 @@ public:
     /// Its numbers are no longer known. The kernels that it may hold stay.
     void forget(const Location& location);
     void forget_changing_numbers();
+    void forget_all(const std::function<bool(const syntax::Symbol&)>& test);
     void merge(const Variables& other);
 
 private:

@@ -40,8 +40,26 @@ void Walker::walk_root(const Function& function) {
     variables_ = {};
     references_.clear();
     steps_in_ = 0;
+    bind_parameters(function);
     evaluate(*function.body);
     add_calls_beside();
+    keep_steps();
+}
+
+void Walker::bind_parameters(const Function& function) {
+    const auto given = given_.find(function.name);
+    for (std::size_t i = 0; i < function.parameters.size(); ++i) {
+        const Symbol& parameter = *function.parameters[i];
+        // What a reference refers to may change under another name.
+        const bool is_given = given != given_.end() && i < given->second.size() &&
+                              (!parameter.is_reference || parameter.is_const);
+        Term value = is_given ? given->second[i] : Term{};
+        if (value.origin.kind == Origin::Kind::unknown &&
+            parameter.type->kind == syntax::Type::Kind::pointer)
+            value.origin.kind = Origin::Kind::parameter;
+        value.origin.id = ++last_id_;
+        variables_.set({&parameter}, std::move(value));
+    }
 }
 
 Term Walker::evaluate(const Node& node) {
@@ -91,7 +109,8 @@ Term Walker::compute(const Node& node) {
             const Term left = child(0);
             Term right = child(1);
             if (node.name == ",") return right;
-            if (!left.number || !right.number) return {};
+            if (!left.number || !right.number)
+                return {.origin = derived_origin(node, left.origin, right.origin)};
             return {.number = syntax::fold(node.name, *left.number, *right.number)};
         }
         case Kind::assign:
@@ -106,6 +125,11 @@ Term Walker::compute(const Node& node) {
         case Kind::block: block(node); return {};
         case Kind::loop: loop(node); return {};
         case Kind::choice: choice(node); return {};
+        case Kind::label:
+            // A goto may come from anywhere.
+            variables_.forget_all([](const Symbol& symbol) { return symbol.is_changed; });
+            add_step(HostStep::Kind::unknown, node);
+            return {};
         case Kind::leave:
             if (!node.children.empty()) {
                 const Term value = child(0);
@@ -155,6 +179,7 @@ Term Walker::aggregate(const Node& node) {
     for (const Node* child : node.children) arguments.push_back(evaluate(*child));
     if (node.kind == Kind::construct && !is_dim3) {
         forget_arguments(node, arguments);
+        add_call_step(node, std::nullopt, arguments);
         return whole;
     }
     if (is_dim3 && arguments.size() == 1) return arguments[0];
@@ -243,7 +268,16 @@ Term Walker::pointed_at(const Term& pointer) {
 }  // namespace host
 
 HostSide read_host_side(const syntax::Unit& unit, const std::set<syntax::TokenIndex>& reached) {
-    return host::Walker(unit, reached).run();
+    // Each walk carries what callers pass one call further down, and is right without the next.
+    constexpr int most_walks = 4;
+    host::Arguments given;
+    for (int walk = 1;; ++walk) {
+        host::Walker walker(unit, reached, given);
+        HostSide found = walker.run();
+        host::Arguments agreed = walker.callers().agreed(unit);
+        if (agreed == given || walk == most_walks) return found;
+        given = std::move(agreed);
+    }
 }
 
 }  // namespace shmemtune

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "source/host/callers.h"
 #include "source/host/host.h"
 #include "source/host/term.h"
 #include "source/reading.h"
@@ -21,15 +22,19 @@ struct Request {
 /// The variable that an assignment's target lies in.
 const Node* root_of(const Node& node);
 bool may_change_argument(const Node& call, std::size_t position);
+/// Whether the call may run code of the user's.
+bool may_run_anything(const Node& call);
+Origin derived_origin(const Node& result, const Origin& left, const Origin& right);
 
 /// Follows the values in each function outside the kernels, in order, to its launches and calls.
 /// It steps into a call only for a value or for a kernel that is passed down.
 class Walker {
 public:
-    Walker(const syntax::Unit& unit, const std::set<TokenIndex>& reached)
-        : unit_(unit), reached_(reached) {}
+    Walker(const syntax::Unit& unit, const std::set<TokenIndex>& reached, const Arguments& given)
+        : unit_(unit), reached_(reached), given_(given) {}
 
     HostSide run();
+    [[nodiscard]] const Callers& callers() const { return callers_; }
 
 private:
     struct Site {
@@ -39,6 +44,7 @@ private:
 
     // walker.cpp
     void walk_root(const Function& function);
+    void bind_parameters(const Function& function);
     Term evaluate(const Node& node);
     Term compute(const Node& node);
     Term symbol(const Node& node);
@@ -55,6 +61,18 @@ private:
     void loop(const Node& node);
     void choice(const Node& node);
     void forget_changes_in(const Node& node);
+    void forget_globals();
+    Term within_scope(const Node& node);
+
+    // steps.cpp
+    HostStep& add_step(HostStep::Kind kind, const Node& node,
+                       const std::vector<Term>& arguments = {});
+    void add_call_step(const Node& node, const std::optional<ApiFunction>& api,
+                       const std::vector<Term>& arguments);
+    void add_launch_step(const Node& node, const Request& request);
+    void keep_steps();
+    Origin origin_of_result(const ApiFunction& api);
+    void create_stream(const Node& node, const std::vector<Term>& arguments);
 
     // launches.cpp
     Term call(const Node& node);
@@ -72,7 +90,10 @@ private:
 
     const syntax::Unit& unit_;
     const std::set<TokenIndex>& reached_;
+    const Arguments& given_;
     HostSide found_;
+    Callers callers_;
+    std::uint32_t last_id_ = 0;  ///< Of origins and scopes.
     std::set<TokenIndex> noted_calls_;
     std::set<TokenIndex> walked_lambdas_;
     std::set<const Symbol*> open_globals_;
@@ -88,6 +109,9 @@ private:
     std::optional<Term> result_;
     std::size_t steps_in_ = 0;
     int loop_depth_ = 0;
+    std::vector<HostStep> steps_;
+    std::vector<std::uint32_t> scopes_;
+    std::uint32_t loop_ = 0;
     std::vector<Site> launch_sites_;  ///< For the last of found_.launches.
     std::vector<std::pair<Site, OutsideCall>> call_sites_;
 };
