@@ -4,9 +4,11 @@
 
 #include "cli/bench_options.h"
 #include "cli/flag_values.h"
+#include "cli/job_options.h"
 #include "cli/package_output.h"
 #include "cli/progress_line.h"
 #include "cli/rail_planning.h"
+#include "cli/source_options.h"
 #include "measure/build/benchmark_build.h"
 #include "measure/collect/collector.h"
 #include "measure/collect/dry_run.h"
@@ -34,12 +36,12 @@ std::string utc_now() {
     return text.data();
 }
 
+/// As nvcc spells it. The "a" of sm_90a is kept, since it changes what is built.
 std::optional<std::string> stated_architecture(const Invocation& invocation) {
-    const auto value = invocation.value("--arch");
-    if (value && !(value->starts_with("sm_") && parse_count(trim(value->substr(3), "af")))) {
-        throw UserError(formatted("--arch takes a name such as sm_90, not '{}'", *value));
-    }
-    return value;
+    const std::optional<int> number = read_architecture(invocation);
+    if (!number) return std::nullopt;
+    const char last = invocation.value("--arch")->back();
+    return formatted("sm_{}{}", *number, is_digit(last) ? "" : std::string(1, last));
 }
 
 Plan make_plan(const BenchRequest& request, const Invocation& invocation, const Launcher& launcher,
@@ -104,9 +106,15 @@ public:
           architecture_(stated_architecture(invocation)) {}
 
     /// What can be known to be missing is reported before a folder is made.
-    Package run() && {
+    ExitStatus run(const Output& output) && {
         find_tools();
         launcher_ = choose_launcher(request_.launcher, console_.environment, console_.runner);
+        const Assessment assessment = collect_package();
+        return print_package("bench", package_, assessment, output);
+    }
+
+private:
+    Assessment collect_package() {
         const InterruptCatcher catcher;
         package_.plan = make_plan(request_, invocation_, *launcher_, benchmark_);
         package_.folder = create_package_folder(invocation_.value("--out"), package_.plan.created);
@@ -119,12 +127,10 @@ public:
                  progress_.show(formatted("[{}/{}] {}", now.step, now.steps, now.doing),
                                 now.seconds_left);
              },
-             [this] { write_derived_files(package_); }});
-        finish();
-        return std::move(package_);
+             [this] { write_derived_files(package_, assess(package_)); }});
+        return finish();
     }
 
-private:
     void find_tools() {
         if (const auto program = invocation_.value("--program")) {
             benchmark_ = fs::absolute(*program);
@@ -178,8 +184,7 @@ private:
         if (stage.name == rails_stage) {
             Job job{.gpus = std::exchange(request_.maker.sweep.gpus, {}),
                     .skipped_nics = list_flag(invocation_, "--skip-nics")};
-            if (const auto fabric = enum_flag<Fabric>(invocation_, "--fabric"))
-                job.fabric = {*fabric, stated_by("--fabric", std::string(name_of(*fabric)))};
+            job.fabric = stated_fabric(invocation_);
             RailPlan plan = plan_rails(preflight, job);
             package_.plan.rails = std::move(plan.rails);
             add_rail_steps(stage, request_.maker, plan.seats);
@@ -189,16 +194,19 @@ private:
     }
 
     /// With a full disk the results are still printed, from memory.
-    void finish() {
+    Assessment finish() {
         try {
             save_plan(package_);
-            write_derived_files(package_);
+            Assessment assessment = assess(package_);
+            write_derived_files(package_, assessment);
+            return assessment;
         } catch (const UserError& error) {
             if (package_.plan.stopped.empty()) package_.plan.stopped = error.what();
             package_.plan.stopped += formatted(
                 ". This report is from memory; with room on the disk, `shmemtune bench --collect "
                 "{}` finishes the package from the runs that it holds",
                 shell_quote(package_.folder));
+            return assess(package_);
         }
     }
 
@@ -221,8 +229,9 @@ ExitStatus run_bench(const Invocation& invocation, Console& console) {
         Package package = load_package(*folder);
         if (FileTree().exists(fs::absolute(package.folder + "/" + build_options_file)))
             package.plan.build["options"] = build_options_file;
-        write_derived_files(package);
-        return print_package("bench", package, output);
+        const Assessment assessment = assess(package);
+        write_derived_files(package, assessment);
+        return print_package("bench", package, assessment, output);
     }
     if (invocation.operands.empty()) {
         output.print(bench_menu_document, bench_menu_json);
@@ -230,8 +239,7 @@ ExitStatus run_bench(const Invocation& invocation, Console& console) {
     }
     BenchRequest request = read_bench_request(invocation, console);
     if (request.launcher.dry_run) return write_script(request, invocation, console, output);
-    const Package package = Bench(std::move(request), invocation, console).run();
-    return print_package("bench", package, output);
+    return Bench(std::move(request), invocation, console).run(output);
 }
 
 }  // namespace

@@ -23,15 +23,8 @@ std::int64_t parse_size(std::string_view text) {
     constexpr std::int64_t largest = std::int64_t{16} << 30;
     const std::string_view unit =
         text.substr(std::min(text.find_first_not_of("0123456789"), text.size()));
-    const int power = is_one_of(unit, {"", "b"})            ? 0
-                      : is_one_of(unit, {"k", "kb", "kib"}) ? 10
-                      : is_one_of(unit, {"m", "mb", "mib"}) ? 20
-                      : is_one_of(unit, {"g", "gb", "gib"}) ? 30
-                                                            : -1;
-    const std::int64_t size =
-        power < 0 ? 0
-                  : std::int64_t{parse_count(text.substr(0, text.size() - unit.size())).value_or(0)}
-                        << power;
+    const std::int64_t count = parse_count(text.substr(0, text.size() - unit.size())).value_or(0);
+    const std::int64_t size = count * bytes_in_unit(unit).value_or(0);
     if (size < 4 || size > largest || size % 4 != 0) {
         throw UserError(formatted(
             "--sizes takes multiples of 4 bytes up to 16G, such as 4K,1M or 4:32M, not '{}'",

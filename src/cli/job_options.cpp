@@ -137,6 +137,12 @@ OptionGroup nic_options() {
              {"--per-rank", "", "Give per-rank settings even where a shared one would do"}}};
 }
 
+Fact<Fabric> stated_fabric(const Invocation& invocation) {
+    const auto fabric = enum_flag<Fabric>(invocation, "--fabric");
+    if (!fabric) return {};
+    return {*fabric, stated_by("--fabric", std::string(name_of(*fabric)))};
+}
+
 std::optional<Profile> read_profile(const Invocation& invocation, Console& console) {
     std::optional<Profile> profile;
     if (const auto path = invocation.value("--profile")) {
@@ -155,10 +161,7 @@ Job read_job(const Invocation& invocation, const std::optional<Profile>& profile
     job.application = enum_flag<Application>(invocation, "--app");
     job.goal =
         enum_flag<Goal>(invocation, "--goal").value_or(defaults.goal.value_or(Goal::balanced));
-    job.fabric = defaults.fabric;
-    if (const auto fabric = enum_flag<Fabric>(invocation, "--fabric")) {
-        job.fabric = {*fabric, stated_by("--fabric", std::string(name_of(*fabric)))};
-    }
+    job.fabric = invocation.has("--fabric") ? stated_fabric(invocation) : defaults.fabric;
     job.transport = enum_flag<Transport>(invocation, "--transport");
     job.require = read_transports(invocation, "--require");
     job.prefer = read_transports(invocation, "--prefer");

@@ -15,6 +15,9 @@ OptionGroup nic_options();
 /// `--gpus 0-3,7`, in the order given.
 std::vector<int> read_gpus(const Invocation& invocation);
 
+/// --fabric. Unknown without it.
+Fact<Fabric> stated_fabric(const Invocation& invocation);
+
 std::optional<Profile> read_profile(const Invocation& invocation, Console& console);
 
 /// A flag wins over the profile. Throws UserError where the two, or two flags, cannot both hold.

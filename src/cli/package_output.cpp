@@ -8,8 +8,7 @@
 
 namespace shmemtune {
 
-void write_derived_files(const Package& package) {
-    const Assessment assessment = assess(package);
+void write_derived_files(const Package& package, const Assessment& assessment) {
     const auto write = [&](const std::string& name, std::string_view text) {
         make_folders(parent_folder(package.folder + "/" + name));
         write_file(package.folder + "/" + name, text);
@@ -28,8 +27,8 @@ void write_derived_files(const Package& package) {
     write(package_report, print_markdown(package_document(package, assessment, ".")));
 }
 
-ExitStatus print_package(std::string_view command, const Package& package, const Output& output) {
-    const Assessment assessment = assess(package);
+ExitStatus print_package(std::string_view command, const Package& package,
+                         const Assessment& assessment, const Output& output) {
     const std::string base = package.folder.substr(0, package.folder.find_last_not_of('/') + 1);
     output.print([&] { return package_document(package, assessment, base); },
                  [&] { return package_json(command, package, assessment); });

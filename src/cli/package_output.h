@@ -1,13 +1,14 @@
 #pragma once
 
 #include "cli/output.h"
-#include "measure/package/package.h"
+#include "measure/package/assessment.h"
 
 namespace shmemtune {
 
 /// Writes all that follows from the plan and the raw output: snapshots, results and the report.
-void write_derived_files(const Package& package);
+void write_derived_files(const Package& package, const Assessment& assessment);
 
-ExitStatus print_package(std::string_view command, const Package& package, const Output& output);
+ExitStatus print_package(std::string_view command, const Package& package,
+                         const Assessment& assessment, const Output& output);
 
 }  // namespace shmemtune

@@ -34,9 +34,7 @@ RailPlan plan_rails(const StageAssessment& preflight, const Job& job) {
         throw UserError("the rails cannot be planned without a snapshot of each node");
     RailPlan plan;
     for (Node node : preflight.nodes) {
-        // A list of one port means the same to every release.
-        Fact<Version>& version = node.software.nvshmem.version;
-        if (!version.known() || !version->patch) version = {newest_modelled, cite({"rails"})};
+        assume_newest_if_unknown(node, "rails");
         const NicAdvice advice = advice_for(node, job);
         if (!plan.rails.empty() && plan.rails.size() != advice.gpus.size()) {
             throw UserError(

@@ -28,7 +28,8 @@ ExitStatus run_report(const Invocation& invocation, Console& console) {
     const std::string& path = invocation.operands.front();
     if (std::error_code error;
         std::filesystem::is_directory(path, error) || base_name(path) == package_manifest) {
-        return print_package("report", load_package(path), output);
+        const Package package = load_package(path);
+        return print_package("report", package, assess(package), output);
     }
     return report_paste(path, output, console);
 }

@@ -53,8 +53,6 @@ struct Software {
     Fact<Version> ofed;
     Libfabric libfabric;
     Ucx ucx;
-    /// By name without suffix, such as "libibverbs". Absence proves nothing.
-    std::map<std::string, EvidenceRef, std::less<>> libraries;
 };
 
 }  // namespace shmemtune

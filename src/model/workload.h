@@ -38,7 +38,6 @@ struct Workload {
     Fact<std::set<Operation>> operations;
     Fact<std::set<Feature>> features;
     Fact<std::int64_t> typical_bytes;
-    Fact<std::int64_t> min_bytes;
     Fact<std::int64_t> max_bytes;
     Fact<std::int64_t> ctas;
     Fact<std::int64_t> warps_per_cta;

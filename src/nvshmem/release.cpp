@@ -31,8 +31,7 @@ Version first_release_with(Behaviour behaviour) {
         case checks_gids:
         case survives_many_devices:
         case refuses_long_names:
-        case dmabuf_replaces_gdrcopy:
-        case ucx_honours_tls: return {3, 8, 0};
+        case dmabuf_replaces_gdrcopy: return {3, 8, 0};
         case ordered_mapping:
         case needs_libfabric_1_20: return {3, 9, 1};
     }
@@ -63,6 +62,11 @@ std::optional<std::string> Release::caveat() const {
             version_.text(), oldest_modelled.text());
     }
     return std::nullopt;
+}
+
+void assume_newest_if_unknown(Node& node, const std::string& command) {
+    Fact<Version>& version = node.software.nvshmem.version;
+    if (!version.known() || !version->patch) version = {newest_modelled, cite({command})};
 }
 
 std::optional<Release> release_of(const Node& node) {

@@ -31,7 +31,6 @@ enum class Behaviour {
     survives_many_devices,
     refuses_long_names,
     dmabuf_replaces_gdrcopy,
-    ucx_honours_tls,
     ordered_mapping,
     needs_libfabric_1_20,
 };
@@ -57,6 +56,10 @@ public:
 private:
     Version version_;
 };
+
+/// For a plan that gives each rank one port, which means the same to every release: where the exact
+/// version is not known, the newest stands in.
+void assume_newest_if_unknown(Node& node, const std::string& command);
 
 /// None while the node's version is unknown.
 std::optional<Release> release_of(const Node& node);

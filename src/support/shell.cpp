@@ -53,6 +53,12 @@ std::string shell_command(const std::vector<std::string>& arguments) {
     return join(quoted, " ");
 }
 
+std::string first_set_of(const std::vector<std::string_view>& variables) {
+    std::string text;
+    for (const std::string_view name : variables) text.append("${").append(name).append(":-");
+    return text + std::string(variables.size(), '}');
+}
+
 std::vector<ShellWord> shell_words(std::string_view line) {
     std::vector<ShellWord> found;
     while (!(line = trim(line)).empty() && line.front() != '#') {

@@ -11,6 +11,9 @@ std::string shell_quote(std::string_view text);
 
 std::string shell_command(const std::vector<std::string>& arguments);
 
+/// `${A:-${B:-}}`: what a shell expands to the first of the variables that has a value.
+std::string first_set_of(const std::vector<std::string_view>& variables);
+
 struct ShellWord {
     std::string text;
     /// It holds `$` or a backquote that a shell would expand, so its value is not known.

@@ -134,6 +134,14 @@ std::optional<double> leading_number(std::string_view text) {
     return result.ec == std::errc() ? std::optional(value) : std::nullopt;
 }
 
+std::optional<int> bytes_in_unit(std::string_view unit) {
+    if (is_one_of(unit, {"", "b"})) return 1;
+    if (is_one_of(unit, {"k", "kb", "kib"})) return 1 << 10;
+    if (is_one_of(unit, {"m", "mb", "mib"})) return 1 << 20;
+    if (is_one_of(unit, {"g", "gb", "gib"})) return 1 << 30;
+    return std::nullopt;
+}
+
 bool natural_less(std::string_view a, std::string_view b) {
     std::string_view left = a;
     std::string_view right = b;

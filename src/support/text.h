@@ -49,6 +49,10 @@ std::optional<int> parse_count(std::string_view text, int base = 10);
 /// The decimal number that the text starts with.
 std::optional<double> leading_number(std::string_view text);
 
+/// The bytes in "", "b", "k", "kb", "kib" and so on up to "gib", in any letter case. As in
+/// NVSHMEM's own sizes, all are powers of 1024.
+std::optional<int> bytes_in_unit(std::string_view unit);
+
 /// Compares runs of digits by value, so that mlx5_2 comes before mlx5_10.
 bool natural_less(std::string_view a, std::string_view b);
 

@@ -35,10 +35,9 @@ std::string exec_line(const Mapping& mapping) {
 }
 
 Lines shell_wrapper(const Delivery& delivery) {
-    std::string rank;
-    for (const LauncherVariables& launcher : launchers)
-        rank += formatted("${{{}:-", launcher.rank_variable);
-    Lines lines{"#!/bin/sh", "case \"" + rank + std::string(launchers.size(), '}') + "\" in"};
+    std::vector<std::string_view> ranks;
+    for (const LauncherVariables& launcher : launchers) ranks.emplace_back(launcher.rank_variable);
+    Lines lines{"#!/bin/sh", "case \"" + first_set_of(ranks) + "\" in"};
     for (std::size_t pe = 0; pe < delivery.per_rank.size(); ++pe) {
         const auto& [name, value] = delivery.per_rank[pe].wanted[own_setting];
         lines.push_back(formatted("  {}) export {}={} ;;", pe, name, shell_quote(value)));

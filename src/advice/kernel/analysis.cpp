@@ -98,6 +98,19 @@ FileAnalysis analyze_file(SourceFile file, const Assumptions& assumptions, const
     return analysis;
 }
 
+bool is_bounded_by_work(const KernelProfile& profile, const Event& event) {
+    const Statement* guard = event.reach.depends_on;
+    if (guard == nullptr || !profile.kernel->gaps.empty()) return false;
+    const std::string test = lower(guard->operands.front().text);
+    const auto has = [&](std::initializer_list<std::string_view> parts) {
+        return std::ranges::any_of(parts,
+                                   [&](std::string_view part) { return contains(test, part); });
+    };
+    const bool picks_a_leader = has({"=="}) && !has({"&&", "||"});
+    const bool compares = has({"<", ">"}) && !has({"<<", ">>"});
+    return compares && !picks_a_leader && !has({"pes", "peer", "rank", "world"});
+}
+
 std::vector<LintFinding> findings_of(std::span<const FileAnalysis> files) {
     std::vector<LintFinding> findings;
     for (const FileAnalysis& file : files)

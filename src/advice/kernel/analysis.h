@@ -37,6 +37,10 @@ struct FileAnalysis {
 
 FileAnalysis analyze_file(SourceFile file, const Assumptions& assumptions, const Target& target);
 
+/// Whether only a test such as `i < n` thins the callers, which all pass given enough work. One
+/// against the count of PEs may leave very few. It goes by the test's text, so it is a guess.
+bool is_bounded_by_work(const KernelProfile& profile, const Event& event);
+
 /// Those of all files, most important first. One in a header that they share is given once.
 std::vector<LintFinding> findings_of(std::span<const FileAnalysis> files);
 

@@ -106,10 +106,7 @@ RankPlan plan_from_node(Node node, Job job, const LocalRank& rank, const Variabl
     const Seat seat = find_seat(node, job, rank, environment);
     job.gpus = seat.gpus;
     job.ports = job.ports.value_or(PortUse::subset);
-    // A list of one port means the same to every release.
-    Fact<Version>& version = node.software.nvshmem.version;
-    if (job.ports == PortUse::subset && !(version.known() && version->patch))
-        version = {newest_modelled, cite({"exec"})};
+    if (job.ports == PortUse::subset) assume_newest_if_unknown(node, "exec");
     const NicAdvice advice = advise_nics(
         node, job, stated_transport(node, job).value_or(Transport::ibrc), DeliveryChoice::per_rank);
     if (!advice.missing.empty()) return {.missing = advice.missing};

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "advice/kernel/analysis.h"
 #include "support/format.h"
 
 namespace shmemtune {
@@ -63,27 +64,12 @@ void fill(Fact<T>& fact, std::type_identity_t<T> value, const EvidenceRef& evide
     if (!fact.known()) fact = {std::move(value), evidence};
 }
 
-/// Whether only a test such as `i < n` thins the callers, which all pass given enough work. One
-/// against the count of PEs may leave very few.
-bool is_bounded_by_work(const Call& call) {
-    const Statement* guard = call.event->reach.depends_on;
-    if (guard == nullptr || !call.profile->kernel->gaps.empty()) return false;
-    const std::string test = lower(guard->operands.front().text);
-    const auto has = [&](std::initializer_list<std::string_view> parts) {
-        return std::ranges::any_of(parts,
-                                   [&](std::string_view part) { return contains(test, part); });
-    };
-    const bool picks_a_leader = has({"=="}) && !has({"&&", "||"});
-    const bool compares = has({"<", ">"}) && !has({"<<", ">>"});
-    return compares && !picks_a_leader && !has({"pes", "peer", "rank", "world"});
-}
-
 void describe_callers(Workload& work, const Call& call) {
     const Event& event = *call.event;
     const EvidenceRef place = inferred_from(call.evidence());
     const bool is_exact = event.callers_per_cta && event.reach.ctas_are_exact;
     const std::int64_t callers =
-        is_exact || is_bounded_by_work(call)
+        is_exact || is_bounded_by_work(*call.profile, event)
             ? event.most_callers_per_cta.value_or(event.callers_per_cta.value_or(0))
             : 0;
     // One CTA is the least that a launch can have, and a whole warp's worth is many already.

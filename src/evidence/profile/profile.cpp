@@ -55,19 +55,14 @@ struct Entry {
         fact = {*number, evidence};
     }
 
-    /// 65536, or "64 KiB". Like NVSHMEM's own sizes, all suffixes are powers of 1024.
+    /// 65536, or "64 KiB".
     void size_into(Fact<std::int64_t>& fact) const {
         constexpr std::int64_t largest = std::int64_t{1} << 50;
         if (!value.is_string()) return count_into(fact, largest);
         const std::string size = lower(text(value));
         const std::string_view unit = trim(std::string_view(size).substr(
             std::min(size.find_first_not_of("0123456789."), size.size())));
-        const int power = is_one_of(unit, {"", "b"})            ? 0
-                          : is_one_of(unit, {"k", "kb", "kib"}) ? 10
-                          : is_one_of(unit, {"m", "mb", "mib"}) ? 20
-                          : is_one_of(unit, {"g", "gb", "gib"}) ? 30
-                                                                : -1;
-        const double bytes = power < 0 ? 0 : leading_number(size).value_or(0) * (1 << power);
+        const double bytes = leading_number(size).value_or(0) * bytes_in_unit(unit).value_or(0);
         if (bytes < 1 || bytes > largest) expect("a size such as 4096 or \"64 KiB\"");
         fact = {static_cast<std::int64_t>(bytes), evidence};
     }
@@ -121,7 +116,12 @@ Keys keys_of(Profile& profile) {
         {"operations", plain(work.operations)},
         {"features", plain(work.features)},
         {"typical_bytes", size(work.typical_bytes)},
-        {"min_bytes", size(work.min_bytes)},
+        // No advice depends on it, but profiles that have it stay valid.
+        {"min_bytes",
+         [](const Entry& entry) {
+             Fact<std::int64_t> unused;
+             entry.size_into(unused);
+         }},
         {"max_bytes", size(work.max_bytes)},
         {"ctas", count(work.ctas)},
         {"warps_per_cta", count(work.warps_per_cta)},

@@ -98,12 +98,12 @@ private:
         }
     }
 
-    /// "libmlx5.so.1 (libc6,x86-64) => /lib/...", from `ldconfig -p`.
+    /// "libmlx5.so.1 (libc6,x86-64) => /lib/...", from `ldconfig -p`. It decides nothing, but is
+    /// no stray text either.
     void read_library(const Line& line) {
         if (!includes(line.words, "=>") || icontains(line.text, "not found")) return;
         const std::string name = lower(line.word(0).substr(0, line.word(0).find(".so")));
         if (!is_one_of(name, {"libibverbs", "libmlx5", "libgdrapi", "libfabric", "libucp"})) return;
-        software_.libraries.try_emplace(name, line.cite());
         draft_.recognise("ldconfig -p");
     }
 

@@ -72,9 +72,8 @@ void add_run(Stage& stage, const RunSpec& run, const Launch& launch) {
 
 /// Shell that gives each global rank its seat, then starts its arguments.
 std::string seating_script(const std::vector<Exports>& seats) {
-    std::string script = "case ";
-    for (const char* name : rank_variable_names) script += formatted("${{{}:-", name);
-    script += std::string(rank_variable_names.size(), '}') + " in";
+    std::string script =
+        "case " + first_set_of({rank_variable_names.begin(), rank_variable_names.end()}) + " in";
     for (std::size_t rank = 0; rank < seats.size(); ++rank) {
         CommandLine assignments;
         for (const auto& [name, value] : seats[rank].set) assignments.push_back(name + "=" + value);

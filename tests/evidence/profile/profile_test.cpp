@@ -15,7 +15,8 @@ api = "on_stream"
 operations = ["put", "atomic-add"]
 typical_bytes = "7 KiB"
 max_bytes = 65536
-min_bytes = "unknown"
+min_bytes = 8
+ctas = "unknown"
 device_share = 1
 packed = "no"
 persistent = true
@@ -30,7 +31,7 @@ unknowns = ["the peer count"]
     EXPECT_TRUE(work.operations.is({Operation::put, Operation::atomic_add}));
     EXPECT_EQ(work.typical_bytes.get(), 7168);
     EXPECT_EQ(work.max_bytes.get(), 65536);
-    EXPECT_FALSE(work.min_bytes.known());
+    EXPECT_FALSE(work.ctas.known());
     EXPECT_EQ(work.device_share.get(), 1);
     EXPECT_EQ(work.packed.get(), false);
     EXPECT_EQ(work.persistent.get(), true);
