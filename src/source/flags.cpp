@@ -32,6 +32,14 @@ constexpr Option options[] = {{"--include-path", "-I"},
                               {"--std", "-std"},
                               {"--options-file", "@"},
                               {"--compiler-options", "-Xcompiler"},
+                              {"--gpu-architecture", "-arch"},
+                              {"--gpu-code", "-arch"},
+                              {"--generate-code", "-arch"},
+                              {"--cuda-gpu-arch", "-arch"},
+                              {"--offload-arch", "-arch"},
+                              {"-gencode", "-arch"},
+                              {"-arch", "-arch"},
+                              {"-code", "-arch"},
                               {"-Xcompiler", "-Xcompiler"},
                               {"-optf", "@"},
                               {"-isystem", "-isystem"},
@@ -140,7 +148,7 @@ Flags parser_arguments(const SourceRequest& request) {
     for (const auto& [meaning, value] : settings) {
         if (meaning == "-std") {
             standard = value;
-        } else {
+        } else if (meaning != "-arch") {  // The request has the one that was chosen.
             Flags& list = meaning == "-isystem" ? system_folders : arguments;
             list.insert(list.end(), {std::string(meaning), value});
         }

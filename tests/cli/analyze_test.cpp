@@ -141,6 +141,43 @@ TEST_F(Analyze, SaysWhatASkippedBranchHides) {
     EXPECT_EQ(analyze(source, "--format json -- -DSEND").json()["kernels"][0]["calls"].size(), 1);
 }
 
+TEST_F(Analyze, TakesEachFilesFlagsFromNvccsCommands) {
+    folder.write("my include/send.cuh", R"(__global__ void NAME(int* a) {
+        nvshmem_int_put(a, a, COUNT * SCALE, __CUDA_ARCH__); })");
+    const std::string first = folder.write("src/first.cu", "#include <send.cuh>");
+    const std::string second = folder.write("src/second.cu", "#include <send.cuh>");
+    folder.write("build/includes_CUDA.rsp", "-I\"../my include\" -isystem /no/cuda/include");
+    const nlohmann::json database{
+        {{"directory", folder.path() + "/build"},
+         {"file", first},
+         {"command",
+          "/no/cuda/bin/nvcc -forward-unknown-to-host-compiler -ccbin g++ -DNAME=one -DCOUNT=4 "
+          "--options-file includes_CUDA.rsp -std=c++20 "
+          "\"--generate-code=arch=compute_100,code=[compute_100,sm_100]\" -Xcompiler=-fPIC "
+          "--expt-relaxed-constexpr -x cu -rdc=true -c " +
+              first + " -o first.o"}},
+        {{"directory", folder.path() + "/src"},
+         {"file", "second.cu"},
+         {"arguments",
+          {"nvcc", "-I", "../my include", "-DNAME=two,COUNT=8", "-arch", "sm_80", "-dc",
+           "second.cu"}}}};
+    folder.write("build/compile_commands.json", database.dump());
+    const std::string command =
+        "analyze " + first + " " + second + " --format json -p " + folder.path() + "/build";
+
+    const auto kernels = Cli().run(command + " -- -DSCALE=2").json()["kernels"];
+    ASSERT_EQ(kernels.size(), 2);
+    EXPECT_EQ(kernels[0]["name"], "one");
+    EXPECT_EQ(kernels[0]["calls"][0]["bytes"], 32);
+    EXPECT_EQ(kernels[0]["calls"][0]["peer"]["value"], 1000);
+    EXPECT_EQ(kernels[1]["name"], "two");
+    EXPECT_EQ(kernels[1]["calls"][0]["bytes"], 64);
+    EXPECT_EQ(kernels[1]["calls"][0]["peer"]["value"], 800);
+    const auto stated = Cli().run(command + " --arch sm_90 -- -DSCALE=2").json()["kernels"];
+    EXPECT_EQ(stated[0]["calls"][0]["peer"]["value"], 900);
+    EXPECT_THAT(analyze(ring, "-p " + folder.path() + "/build").err, HasSubstr("has no entry"));
+}
+
 TEST_F(Analyze, ARefusedFileDoesNotLoseTheOthers) {
     const std::string missing = folder.path() + "/missing.cu";
     const std::string other = folder.write("b.cu", "__global__ void last() {}");
