@@ -124,7 +124,7 @@ Command tma_command() {
         "Patch",
         {{"--patch", "", "Print the patch as a diff, and the report on standard error"},
          {"--apply", "", "Write the patch to the file"},
-         {"--donation", "SIZE", "recommended (64 KiB a CTA, the default) or minimum (32 KiB)"},
+         {"--donation", "SIZE", "recommended (64 KiB a CTA, the default), minimum (32 KiB) or all"},
          {"--direct", "",
           "Put straight from a shared tile that the kernel copies to global memory"},
          {"--private-buffer", "NAME",

@@ -95,9 +95,10 @@ TmaReport assess_tma(const Invocation& invocation, const std::string& path, Targ
                          .private_buffers = list_flag(invocation, "--private-buffer"),
                          .kept_buffers = list_flag(invocation, "--keep-buffer")};
     if (!target.architecture) request.target.architecture = request.build_architecture;
-    if (const auto donation = invocation.value("--donation"))
-        request.donation = static_cast<Donation>(
-            choice_index("--donation", *donation, {"recommended", "minimum"}));
+    if (const auto donation = invocation.value("--donation")) {
+        choice_index("--donation", *donation, {"recommended", "minimum", "all"});
+        request.donation = *parse_name<Donation>(*donation);
+    }
     // The patch's own `#if __CUDA_ARCH__ >= 900` must be read, whatever the target.
     SourceRequest with_tma = source;
     with_tma.architecture = std::max(source.architecture, 90);

@@ -68,6 +68,7 @@ struct Symbol {
     bool is_const = false;
     bool is_changed = false;  ///< It is assigned, or a reference to it may be.
     bool is_prelude = false;
+    bool is_in_constant_memory = false;
     const Node* initial = nullptr;  ///< Of a global.
 };
 
@@ -174,6 +175,7 @@ struct Unit {
 inline constexpr std::string_view kernel_mark = "shmemtune.kernel";
 inline constexpr std::string_view device_mark = "shmemtune.device";
 inline constexpr std::string_view shared_mark = "shmemtune.shared";
+inline constexpr std::string_view constant_mark = "shmemtune.constant";
 
 /// Visits the node and, while `visit` returns true, what lies under it. Lambdas' bodies do not.
 template <typename Visit>

@@ -65,9 +65,11 @@ std::string constraints(const TmaKernel& kernel) {
         "and "
         "64 threads or more for a block call. A non-blocking put is completed by the thread that "
         "issued it.";
-    if (!kernel.was_registered && kernel.blockers.empty())
-        text += formatted(" Each CTA lends `{}`, up to {} bytes.", tma::ask_for(kernel.donation),
-                          bytes_of(kernel.donation));
+    if (kernel.was_registered || !kernel.blockers.empty()) return text;
+    if (kernel.donation == Donation::all)
+        return text + " Each CTA lends all the shared memory that it can have.";
+    text += formatted(" Each CTA lends `{}`, up to {} bytes.", tma::ask_for(kernel.donation),
+                      bytes_of(kernel.donation));
     return text;
 }
 

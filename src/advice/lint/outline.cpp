@@ -97,7 +97,8 @@ bool jumps_away(const std::vector<Statement>& block) {
 }
 
 std::optional<std::int64_t> asked_bytes(std::optional<std::int64_t> flag) {
-    if (!flag || *flag < 0 || *flag >= std::ssize(names_of(Donation{}))) return std::nullopt;
+    if (!flag || *flag < 0 || *flag > static_cast<int>(Donation::barriers_only))
+        return std::nullopt;
     return bytes_of(static_cast<Donation>(*flag));
 }
 

@@ -13,9 +13,14 @@ using enum ApiOperation;
 using Need = Hazard::Need;
 using Written = WrittenStatement::Kind;
 
+bool is_name(std::string_view piece) {
+    return is_letter(piece[0]) || piece[0] == '_';
+}
+
 struct Remedy {
     Point point;
     Steps steps;
+    std::optional<std::size_t> precedes;  ///< The statement that relies on it.
 };
 
 template <typename Test>
@@ -96,6 +101,17 @@ private:
             remedies_.push_back({{statement, is_after}, std::move(steps)});
     }
 
+    [[nodiscard]] std::optional<std::size_t> barrier_before(std::size_t statement) const {
+        const auto& statements = subject_.file.statements;
+        if (!statements[statement].parent) return std::nullopt;
+        const WrittenStatement& parent = statements[*statements[statement].parent];
+        const auto at = std::ranges::find(parent.children, statement);
+        const bool has_one = parent.kind == Written::braces && at != parent.children.begin() &&
+                             statements[at[-1]].callee == "__syncthreads" &&
+                             statements[at[-1]].is_editable;
+        return has_one ? std::optional(at[-1]) : std::nullopt;
+    }
+
     /// Before the statements around the event, from the inside out, but outside any loop first.
     void add_before(const Event& event, const Steps& steps, Group group, bool must_follow_put) {
         std::vector<std::size_t> around = flow_.enclosing(event);
@@ -115,7 +131,12 @@ private:
         }
         for (const std::size_t statement : around | std::views::reverse) {
             const std::size_t known = remedies_.size();
+            // A barrier that is there already can serve.
+            if (const auto barrier = barrier_before(statement);
+                barrier && group == Group::block && !steps.empty())
+                add({*barrier, false}, steps, group);
             add({statement, false}, steps, group);
+            for (Remedy& remedy : remedies_ | std::views::drop(known)) remedy.precedes = statement;
             if (remedies_.size() > known) return;
         }
     }
@@ -127,36 +148,51 @@ private:
     std::vector<Remedy> remedies_;
 };
 
-/// As `if (tid == 0) nvshmem_quiet();`, which a drain by all makes needless.
-bool is_leaders_drain(const Subject& subject, const Remedy& remedy) {
-    const auto& statements = subject.file.statements;
-    const WrittenStatement& guard = statements[remedy.point.statement];
-    if (remedy.point.is_after || guard.kind != Written::branch || guard.children.size() != 1)
-        return false;
-    const WrittenStatement* inner = &statements[guard.children[0]];
-    const TextRange head{guard.range.begin, inner->range.begin};
-    if (inner->kind == Written::braces && inner->children.size() == 1)
-        inner = &statements[inner->children[0]];
-    const bool is_replaced =
-        remedy.steps.contains(Step::quiet)
-            ? is_one_of(inner->callee, {"nvshmem_quiet", "nvshmem_fence"})
-            : remedy.steps.contains(Step::flush) && inner->callee == "nvshmemx_flush";
-    const std::string_view text = subject.file.text;
-    if (!is_replaced || !inner->is_editable || head.end <= head.begin ||
-        contains(guard.range.in(text), "#"))
-        return false;
-    // The test must call nothing, and must not be the only use of a variable.
-    const auto body = code_pieces(statements[subject.layout.body].range.in(text));
-    const auto test = code_pieces(head.in(text));
-    for (std::size_t i = 2; i + 1 < test.size(); ++i) {
-        const bool is_name = is_letter(test[i][0]) || test[i][0] == '_';
-        const bool is_local = is_name && test[i + 1] != "." && test[i - 1] != ".";
-        if ((is_name && test[i + 1] == "(") || is_one_of(test[i], {"+", "-", ";"}) ||
-            (is_local &&
-             std::ranges::count(body, test[i]) <= std::ranges::count(test, test[i]) + 1))
-            return false;
+/// Whether a test does nothing but read.
+bool is_plain_test(std::string_view head) {
+    const auto pieces = code_pieces(head);
+    for (std::size_t i = 2; i + 1 < pieces.size(); ++i) {
+        const bool is_call = is_name(pieces[i]) && pieces[i + 1] == "(";
+        const bool is_assignment =
+            pieces[i] == "=" && pieces[i + 1] != "=" && !contains("=!<>", pieces[i - 1]);
+        if (is_call || is_assignment) return false;
     }
-    return true;
+    return !contains(head, "++") && !contains(head, "--");
+}
+
+/// Whether a variable of the test would be left unused without it, which compilers warn of.
+bool has_last_use(std::string_view head, std::string_view function) {
+    const auto test = code_pieces(head);
+    const auto all = code_pieces(function);
+    for (std::size_t i = 2; i + 1 < test.size(); ++i) {
+        if (is_name(test[i]) && test[i + 1] != "." && test[i - 1] != "." &&
+            std::ranges::count(all, test[i]) <= std::ranges::count(test, test[i]) + 1)
+            return true;
+    }
+    return false;
+}
+
+/// In `if (tid == 0) { nvshmem_quiet(); ... }`, what a drain by all just before it makes needless:
+/// the call, or the whole `if` where it holds nothing else.
+std::optional<std::size_t> leaders_drain(const Subject& subject, const Remedy& remedy) {
+    const auto& statements = subject.file.statements;
+    if (!remedy.precedes) return std::nullopt;
+    const WrittenStatement& guard = statements[*remedy.precedes];
+    if (guard.kind != Written::branch || guard.children.size() != 1) return std::nullopt;
+    const WrittenStatement& arm = statements[guard.children[0]];
+    const bool has_row = arm.kind == Written::braces && !arm.children.empty();
+    const std::size_t first = has_row ? arm.children[0] : guard.children[0];
+    const std::string& call = statements[first].callee;
+    const bool is_replaced = remedy.steps.contains(Step::quiet)
+                                 ? is_one_of(call, {"nvshmem_quiet", "nvshmem_fence"})
+                                 : remedy.steps.contains(Step::flush) && call == "nvshmemx_flush";
+    const std::string_view text = subject.file.text;
+    if (!is_replaced || !statements[first].is_editable || !arm.is_editable) return std::nullopt;
+    const std::string_view head = TextRange{guard.range.begin, arm.range.begin}.in(text);
+    if (!is_plain_test(head) || contains(guard.range.in(text), "#")) return std::nullopt;
+    if (arm.children.size() > 1) return first;
+    const std::string_view function = statements[body_around(subject.file, first)].range.in(text);
+    return has_last_use(head, function) ? std::nullopt : remedy.precedes;
 }
 
 Obstacle unmended(const Hazard& hazard) {
@@ -186,7 +222,7 @@ bool apply_first_new(const Subject& subject, const std::vector<Remedy>& remedies
         if (present != draft.steps.end() && std::ranges::includes(present->second, remedy.steps))
             continue;
         draft.steps[remedy.point].insert(remedy.steps.begin(), remedy.steps.end());
-        if (is_leaders_drain(subject, remedy)) draft.removed.insert(remedy.point.statement);
+        if (const auto needless = leaders_drain(subject, remedy)) draft.removed.insert(*needless);
         return true;
     }
     return false;
@@ -199,7 +235,7 @@ const Event* barrier_at(const Flow& flow, const Event& mark, Point point) {
     };
     for (const Event* step :
          point.is_after ? flow.before(mark, is_other) : flow.after(mark, is_other)) {
-        if (is_intrinsic(*step, {"syncthreads"}) && step->statement->text.empty()) return step;
+        if (is_intrinsic(*step, {"syncthreads", "syncwarp"}) && is_drafted(*step)) return step;
     }
     return nullptr;
 }
@@ -207,10 +243,13 @@ const Event* barrier_at(const Flow& flow, const Event& mark, Point point) {
 bool stands_beside_barrier(const Trial& trial, Point point) {
     return holds_at(trial, point, [&](const Flow& flow, const Event& mark) {
         const Event* barrier = barrier_at(flow, mark, point);
-        const auto are_barriers = [](const Events& events) {
-            return std::ranges::all_of(events, [](const Event* event) {
+        const auto are_barriers = [&](const Events& events) {
+            return std::ranges::all_of(events, [&](const Event* event) {
+                const bool only_joins =
+                    is_intrinsic(*event, {"syncthreads", "syncwarp", "grid-sync"}) ||
+                    calls(*event, {ApiOperation::barrier, sync});
                 return (is_mark(*event) && !is_intrinsic(*event, {"spin"})) ||
-                       is_intrinsic(*event, {"syncthreads"});
+                       (only_joins && barrier_of(*event) >= barrier_of(*barrier));
             });
         };
         const auto is_work = [](const Event& event) { return !is_mark(event); };
@@ -225,9 +264,12 @@ void drop_needless_steps(const Subject& subject, Draft& draft) {
             std::erase_if(steps,
                           [](Step step) { return step >= Step::flush && step < Step::quiet; });
         if (steps.contains(Step::sync_block)) steps.erase(Step::sync_warp);
-        if (steps.contains(Step::sync_block) && !steps.contains(Step::give) &&
+        const auto is_barrier = [](Step step) {
+            return step == Step::sync_warp || step == Step::sync_block;
+        };
+        if (std::ranges::any_of(steps, is_barrier) && !steps.contains(Step::give) &&
             stands_beside_barrier(Trial(subject, draft), point))
-            steps.erase(Step::sync_block);
+            std::erase_if(steps, is_barrier);
     }
     std::erase_if(draft.steps, [](const auto& entry) { return entry.second.empty(); });
 }
@@ -236,7 +278,7 @@ void drop_needless_steps(const Subject& subject, Draft& draft) {
 void drain_before_releases(const Subject& subject, const Trial& trial, Draft& draft) {
     for (const Flow& flow : trial) {
         for (const Event& release : flow.events()) {
-            if (!calls(release, {release_smem}) || !release.statement->text.empty()) continue;
+            if (!calls(release, {release_smem}) || !is_drafted(release)) continue;
             const auto uses_tma = [&](const Event& event) { return flow.may_use_tma(event); };
             const Events earlier = flow.before(release, uses_tma);
             const auto has = [&](const EventTest& test) {

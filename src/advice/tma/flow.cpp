@@ -40,6 +40,10 @@ bool is_mark(const Event& event) {
     return event.statement != nullptr && is_mark(*event.statement);
 }
 
+bool is_drafted(const Event& event) {
+    return event.statement != nullptr && event.statement->text.empty() && !event.is_exit();
+}
+
 bool is_uniform(const Event& event) {
     return event.reach.uniformity <= Uniformity::cta;
 }

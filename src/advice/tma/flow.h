@@ -18,6 +18,8 @@ Group barrier_of(const Event& event);
 bool has_call(const std::vector<Statement>& body, Operations operations);
 
 bool is_mark(const Event& event);
+/// Whether a draft put it there.
+bool is_drafted(const Event& event);
 bool is_uniform(const Event& event);
 bool is_transfer(const Event& event);
 

@@ -20,19 +20,25 @@ std::string array_name(const Subject& subject, Rewriter& rewriter) {
 Lines give_lines(const Subject& subject, Donation donation, Rewriter& rewriter) {
     const std::string array = array_name(subject, rewriter);
     const std::string declaration = formatted("extern __shared__ __align__(128) char {}[];", array);
-    if (!uses_dynamic_shared(subject.layout)) {
-        return {"// Lend shared memory to NVSHMEM, so that it can move data by TMA.", declaration,
+    const char* const purpose =
+        "// Lend shared memory to NVSHMEM, so that it can move data by TMA.";
+    if (!uses_dynamic_shared(subject.layout) && donation != Donation::all)
+        return {purpose, declaration,
                 formatted("nvshmemx_give_smem({}, {});", array, ask_for(donation))};
+    const std::string total = rewriter.new_name("launch_bytes", subject.layout.body);
+    Lines lines{purpose, declaration, formatted("unsigned {};", total),
+                formatted(R"(asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"({}));)", total)};
+    if (donation == Donation::all) {
+        lines.push_back(formatted("nvshmemx_give_smem({}, {});", array, total));
+        return lines;
     }
     // At the end, it moves none of the kernel's own arrays, here or in a helper.
     const std::string bytes = rewriter.new_name("tma_bytes", subject.layout.body);
-    const std::string total = rewriter.new_name("launch_bytes", subject.layout.body);
-    return {"// Lend the end of dynamic shared memory to NVSHMEM, for its TMA copies.",
-            declaration,
-            formatted("const unsigned {} = {};", bytes, ask_for(donation)),
-            formatted("unsigned {};", total),
-            formatted(R"(asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"({}));)", total),
-            formatted("nvshmemx_give_smem({} + ({} - {}), {});", array, total, bytes, bytes)};
+    lines[0] = "// Lend the end of dynamic shared memory to NVSHMEM, for its TMA copies.";
+    lines.push_back(formatted("const unsigned {} = {};", bytes, ask_for(donation)));
+    lines.push_back(
+        formatted("nvshmemx_give_smem({} + ({} - {}), {});", array, total, bytes, bytes));
+    return lines;
 }
 
 std::string reason_for(const Steps& steps) {
@@ -65,12 +71,12 @@ Lines lines_for(const Subject& subject, const Steps& steps, Donation donation, R
     return lines;
 }
 
-std::string describe(const Steps& steps, bool replaces) {
+std::string describe(const Steps& steps) {
     constexpr std::string_view names[] = {"give",  "proxy fence",  "flush",   "flush",  "flush",
                                           "quiet", "warp barrier", "barrier", "release"};
     std::vector<std::string> parts;
     for (const Step step : steps) parts.emplace_back(names[static_cast<std::size_t>(step)]);
-    return list_of(parts) + (replaces ? " by every thread, in place of the leader's" : "");
+    return list_of(parts);
 }
 
 /// nvshmem.h brings these calls along today, but nvshmemx.h is their header.
@@ -102,9 +108,16 @@ void write_draft(const Subject& subject, const Draft& draft, Donation donation, 
         Lines lines = lines_for(subject, steps, donation, rewriter);
         const TextRange range = subject.file.statements[point.statement].range;
         const bool gives = steps.contains(Step::give);
+        const bool is_exit =
+            subject.file.statements[point.statement].kind == WrittenStatement::Kind::exit;
+        if (steps.contains(Step::release) && !point.is_after && !is_exit)
+            lines.insert(lines.begin(), "// Release while every thread is still here.");
         const bool is_edge = point.statement == subject.layout.body;
         if (gives) include_extensions(subject.file, rewriter);
-        if (point.is_after && (gives || is_edge) &&
+        const auto& row = subject.file.statements[point.statement].children;
+        const bool continues_drain =
+            is_edge && contains(subject.file.statements[row.back()].callee, "quiet");
+        if (point.is_after && (gives || is_edge) && !continues_drain &&
             !subject.file.text.substr(0, range.end).ends_with("\n\n}"))
             lines.insert(lines.begin(), "");
         if (gives && (is_edge || subject.file.text.compare(range.end, 2, "\n\n") != 0))
@@ -116,10 +129,13 @@ void write_draft(const Subject& subject, const Draft& draft, Donation donation, 
             point.is_after ? rewriter.insert_after(point.statement, lines)
                            : rewriter.insert_before(point.statement, lines);
         }
-        const bool replaces = !point.is_after && draft.removed.contains(point.statement);
-        if (replaces) rewriter.remove(point.statement);
-        changes.push_back({line_of(subject.file, point.is_after ? range.end : range.begin),
-                           describe(steps, replaces)});
+        changes.push_back(
+            {line_of(subject.file, point.is_after ? range.end : range.begin), describe(steps)});
+    }
+    for (const std::size_t statement : draft.removed) {
+        rewriter.remove(statement);
+        changes.push_back({line_of(subject.file, subject.file.statements[statement].range.begin),
+                           "the leader's drain, which that replaces"});
     }
 }
 

@@ -126,8 +126,42 @@ private:
         return anchor;
     }
 
+    [[nodiscard]] Lines checked_call(const KernelUse& use, std::size_t before,
+                                     const std::string& function,
+                                     const std::vector<std::string>& arguments) const {
+        const bool is_checked = !use.error_check.empty();
+        return rewriter_.call_before(before,
+                                     (is_checked ? use.error_check + "(" : "") + function + "(",
+                                     arguments, is_checked ? "));" : ");");
+    }
+
+    Lines ask_device() {
+        const KernelUse& use = *uses_[0];
+        const std::string device = rewriter_.new_name("tma_device", body_);
+        const std::string most = rewriter_.new_name("tma_most", body_);
+        const std::string kernel = rewriter_.new_name("tma_kernel", body_);
+        Lines lines{"// TMA gets all the shared memory that a CTA can have.",
+                    formatted("int {} = 0, {} = 0;", device, most),
+                    formatted("cudaFuncAttributes {} = {{}};", kernel)};
+        const auto call = [&](const std::string& function,
+                              const std::vector<std::string>& arguments) {
+            std::ranges::move(checked_call(use, anchor_of(use), function, arguments),
+                              std::back_inserter(lines));
+        };
+        call("cudaGetDevice", {"&" + device});
+        call("cudaDeviceGetAttribute",
+             {"&" + most, "cudaDevAttrMaxSharedMemoryPerBlockOptin", device});
+        call("cudaFuncGetAttributes", {"&" + kernel, use.kernel});
+        lines.push_back(formatted("const size_t {} = ({} - {}.sharedSizeBytes) / 128 * 128;",
+                                  bytes_, most, kernel));
+        return lines;
+    }
+
     void declare_bytes(Donation donation) {
-        const Lines declaration{formatted("const size_t {} = {};", bytes_, ask_for(donation))};
+        const Lines declaration =
+            donation == Donation::all
+                ? ask_device()
+                : Lines{formatted("const size_t {} = {};", bytes_, ask_for(donation))};
         const auto serves_all = [&](std::size_t statement) {
             return statements_[statement].is_editable &&
                    std::ranges::all_of(uses_, [&](const KernelUse* use) {
@@ -162,10 +196,12 @@ private:
         std::string amount = grown(own_bytes(use));
         if (amount != bytes_) {
             const std::string name = rewriter_.new_name("smem_with_tma", body_);
-            declare_before(use, {formatted("const size_t {} = {};", name, amount)});
+            declare_before(
+                use, rewriter_.statement_before(use.statement, formatted("const size_t {} =", name),
+                                                amount + ";"));
             amount = name;
         }
-        rewriter_.replace(use.bytes, (use.bytes.is_empty() ? ", " : "") + amount);
+        rewriter_.replace_argument(use.bytes, amount);
         return amount;
     }
 
@@ -196,12 +232,10 @@ private:
         if (is_limit_constant() && !use.is_through_variable && std::ranges::any_of(raised_, serves))
             return;
         raised_.emplace_back(use.kernel, anchor);
-        const bool is_checked = !use.error_check.empty();
         rewriter_.insert_before(
-            anchor, rewriter_.call_before(
-                        anchor, (is_checked ? use.error_check + "(" : "") + "cudaFuncSetAttribute(",
-                        {use.kernel, "cudaFuncAttributeMaxDynamicSharedMemorySize", amount},
-                        is_checked ? "));" : ");"));
+            anchor,
+            checked_call(use, anchor, "cudaFuncSetAttribute",
+                         {use.kernel, "cudaFuncAttributeMaxDynamicSharedMemorySize", amount}));
     }
 
     const Subject& subject_;

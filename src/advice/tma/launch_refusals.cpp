@@ -79,15 +79,6 @@ void find_unsafe_launches(const Subject& subject, Obstacles& obstacles) {
              "The file has no launch of the kernel, and each launch must add shared memory.",
              "Launch it from this file, or patch it and its launches by hand.", layout.place});
     }
-    for (const KernelUse& use : layout.uses) {
-        const TextRange statement = subject.file.statements[use.statement].range;
-        for (const KernelLayout& around : subject.file.kernels) {
-            if (!subject.file.statements[around.body].range.holds(statement.begin)) continue;
-            add_obstacle(obstacles,
-                         {"device-launch", "A kernel launches it here, and cannot raise its limit.",
-                          "Launch it from the host.", use.place});
-        }
-    }
     find_overlapping_grids(subject, obstacles);
 }
 

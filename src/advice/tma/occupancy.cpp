@@ -44,11 +44,11 @@ bool waits_for_others(const std::vector<Statement>& body) {
 
 class LaunchScale {
 public:
-    LaunchScale(const Subject& subject, std::int64_t donated_bytes, Obstacles& obstacles,
+    LaunchScale(const Subject& subject, Donation donation, Obstacles& obstacles,
                 std::vector<std::string>& unverified)
         : subject_(subject),
           sm_(multiprocessor_of(subject.target)),
-          donated_bytes_(donated_bytes),
+          donation_(donation),
           obstacles_(obstacles),
           unverified_(unverified) {}
 
@@ -63,8 +63,12 @@ public:
                                                                          : site.shared_bytes.text,
                       .must_be_resident = site.is_cooperative || waits};
         row.ctas_per_sm_before = ctas_per_sm(sm_, row.threads, row.own_bytes);
-        row.ctas_per_sm_after = ctas_per_sm(sm_, row.threads, row.own_bytes + donated_bytes_);
-        check_room(row);
+        row.ctas_per_sm_after = 1;
+        if (donation_ != Donation::all) {
+            row.ctas_per_sm_after =
+                ctas_per_sm(sm_, row.threads, row.own_bytes + bytes_of(donation_));
+            check_room(row);
+        }
         if (row.must_be_resident && row.ctas_per_sm_after > 0 && row.ctas != 0)
             check_grid(row, site);
         return row;
@@ -88,7 +92,7 @@ private:
     }
 
     void check_room(const Occupancy& row) {
-        const std::int64_t room = sm_.shared_bytes - driver_bytes - donated_bytes_;
+        const std::int64_t room = sm_.shared_bytes - driver_bytes - bytes_of(donation_);
         const bool may_take_all =
             !row.own_bytes_text.empty() &&
             mentions(row.place,
@@ -103,7 +107,7 @@ private:
                                  row.own_bytes_text)
                      : formatted("The kernel's own {} bytes of shared memory leave no room for the "
                                  "donation's {}.",
-                                 row.own_bytes, donated_bytes_),
+                                 row.own_bytes, bytes_of(donation_)),
                  formatted(
                      "Keep its own to {} bytes, or halve the donation with --donation minimum.",
                      room),
@@ -154,16 +158,37 @@ private:
 
     const Subject& subject_;
     const Multiprocessor sm_;
-    std::int64_t donated_bytes_;
+    Donation donation_;
     Obstacles& obstacles_;
     std::vector<std::string>& unverified_;
 };
 
 }  // namespace
 
-std::vector<Occupancy> weigh_launches(const Subject& subject, std::int64_t donated_bytes,
+bool can_donate_all(const Subject& subject) {
+    const auto has_own = [](const Kernel& kernel) {
+        return kernel.uses_dynamic_shared || contains(kernel.full_name, "<") ||
+               std::ranges::any_of(kernel.launches, [](const LaunchSite& site) {
+                   return site.shared_bytes.number != 0;
+               });
+    };
+    return std::ranges::none_of(subject.layout.instances, has_own) &&
+           std::ranges::none_of(subject.layout.uses, &KernelUse::is_through_variable);
+}
+
+bool has_sm_for_each_cta(const Subject& subject, const Occupancy& launch) {
+    return launch.ctas > 0 && launch.ctas <= multiprocessor_of(subject.target).fewest;
+}
+
+std::vector<Occupancy> weigh_launches(const Subject& subject, Donation donation,
                                       Obstacles& obstacles, std::vector<std::string>& unverified) {
-    LaunchScale scale(subject, donated_bytes, obstacles, unverified);
+    LaunchScale scale(subject, donation, obstacles, unverified);
+    if (donation == Donation::all && !can_donate_all(subject)) {
+        add_obstacle(obstacles, {"cannot-donate-all",
+                                 "--donation all needs a kernel that is no template, is launched "
+                                 "by name, and has no dynamic shared memory of its own.",
+                                 "Leave --donation out.", subject.layout.place});
+    }
     std::vector<Occupancy> rows;
     for (const Kernel& kernel : subject.layout.instances) {
         const bool waits =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "advice/tma/refusals.h"
+#include "nvshmem/donation.h"
 
 namespace shmemtune::tma {
 
@@ -16,8 +17,11 @@ struct Occupancy {
     bool must_be_resident = false;  ///< It is cooperative, or its CTAs may wait for each other.
 };
 
+bool can_donate_all(const Subject& subject);
+bool has_sm_for_each_cta(const Subject& subject, const Occupancy& launch);
+
 /// One for each launch. Adds an obstacle where one no longer fits, and a doubt where it may not.
-std::vector<Occupancy> weigh_launches(const Subject& subject, std::int64_t donated_bytes,
+std::vector<Occupancy> weigh_launches(const Subject& subject, Donation donation,
                                       Obstacles& obstacles, std::vector<std::string>& unverified);
 
 }  // namespace shmemtune::tma

@@ -64,4 +64,16 @@ bool PointsTo::may_be(const Event& event, std::optional<std::size_t> operand, Sp
                [&](std::size_t root) { return kernel_.variables[root].space == space; });
 }
 
+bool PointsTo::may_be_beyond_tma(const Event& event, std::optional<std::size_t> operand) const {
+    if (!operand || *operand >= event.operands.size()) return false;
+    if (event.operands[*operand].space != Space::unknown)
+        return may_be(event, operand, Space::local);
+    return std::ranges::any_of(
+        roots_of(event.statement->operands[*operand]), [&](std::size_t root) {
+            const Variable& object = kernel_.variables[root];
+            return object.kind == Variable::Kind::object && object.space != Space::global &&
+                   object.space != Space::shared;
+        });
+}
+
 }  // namespace shmemtune::tma

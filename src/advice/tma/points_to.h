@@ -20,6 +20,10 @@ public:
     [[nodiscard]] bool may_be(const Event& event, std::optional<std::size_t> operand,
                               Space space) const;
 
+    /// Whether it may point at a local, at a parameter or into constant memory.
+    [[nodiscard]] bool may_be_beyond_tma(const Event& event,
+                                         std::optional<std::size_t> operand) const;
+
 private:
     bool spread(const std::vector<Statement>& body);
 

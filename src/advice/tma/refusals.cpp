@@ -105,15 +105,13 @@ void check_collective(const Flow& flow, const Event& call, Obstacles& obstacles)
 void check_transfer(const Flow& flow, const Event& call, Obstacles& obstacles) {
     const ApiFunction& api = api_of(call);
     const auto local = calls(call, {get}) ? api.destination : api.source;
-    if (flow.may_stage(call) && flow.points_to.may_be(call, local, Space::local)) {
-        add_obstacle(
-            obstacles,
-            {"local-operand",
-             formatted("`{}` may be a thread's local memory. NVSHMEM would hand it to TMA as "
-                       "global memory, which faults.",
-                       argument(call, local).text),
-             "Keep that data in shared or global memory.", call.statement->place});
-    }
+    if (!flow.may_stage(call) || !flow.points_to.may_be_beyond_tma(call, local)) return;
+    add_obstacle(obstacles,
+                 {"local-operand",
+                  formatted("`{}` may be a local variable, a parameter or constant memory. NVSHMEM "
+                            "would hand it to TMA as global memory, which faults.",
+                            argument(call, local).text),
+                  "Keep that data in shared or global memory.", call.statement->place});
 }
 
 void check_barrier(const Event& event, Obstacles& obstacles) {
@@ -122,7 +120,7 @@ void check_barrier(const Event& event, Obstacles& obstacles) {
     const bool is_partial = joins_block(event) &&
                             thread_count(event) < std::ssize(event.reach.threads) &&
                             event.reach.block_size_is_known;
-    if (!may_be_barrier_zero && !is_partial) return;
+    if ((!may_be_barrier_zero && !is_partial) || is_drafted(event)) return;
     add_obstacle(
         obstacles,
         {"partial-barrier",

@@ -11,6 +11,7 @@ using enum Severity;
 
 /// On one H100, staging lost at 4 KiB and won at 64 KiB.
 constexpr std::int64_t small_message_bytes = 16384;
+constexpr std::int64_t bulk_bytes = bytes_of(Donation::all);
 constexpr std::int64_t default_limit_bytes = 49152;
 
 class Reviewer {
@@ -61,6 +62,23 @@ public:
                           call.api.name, *call.bytes),
                 "Measure with --verify before you keep it.", call.place);
         }
+    }
+
+    void check_donation() {
+        const auto is_bulk = [](const CallRoute& call) {
+            return call.path == Path::staged && call.bytes > bulk_bytes;
+        };
+        const auto is_sparse = [&](const Occupancy& launch) {
+            return has_sm_for_each_cta(subject_, launch);
+        };
+        if (kernel_.state != TmaState::patchable || kernel_.donation != Donation::recommended ||
+            !can_donate_all(subject_) || std::ranges::none_of(kernel_.calls, is_bulk) ||
+            !std::ranges::all_of(kernel_.occupancy, is_sparse))
+            return;
+        add("tma-larger-donation", note,
+            "Each CTA can have an SM to itself, and larger tiles may stage these transfers faster.",
+            "Try --donation all, unless other kernels need shared memory on the same SMs.",
+            kernel_.place);
     }
 
     void check_release() {
@@ -153,6 +171,7 @@ void review(const Subject& subject, std::span<const KernelProfile> profiles,
     if (kernel.was_registered) reviewer.check_protocol(profiles);
     if (!kernel.blockers.empty()) return;
     reviewer.check_sizes();
+    reviewer.check_donation();
     reviewer.check_release();
     reviewer.check_direct(wants_direct);
 }

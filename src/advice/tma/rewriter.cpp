@@ -313,13 +313,47 @@ std::string Rewriter::new_name(std::string_view stem, std::size_t within) {
     return name;
 }
 
-Lines Rewriter::call_before(std::size_t statement, const std::string& opening,
-                            const std::vector<std::string>& arguments,
-                            std::string_view closing) const {
+std::size_t Rewriter::line_limit() const {
     std::size_t limit = 80;
     for (const std::string_view line : split(file_.text, '\n')) {
         if (columns_of(line) > limit) limit = columns_of(line) > 100 ? 120 : 100;
     }
+    return limit;
+}
+
+void Rewriter::replace_argument(TextRange range, const std::string& argument) {
+    const std::string_view text = file_.text;
+    const std::size_t start = line_start(text, range.begin);
+    const std::string_view head = text.substr(start, range.begin - start);
+    const std::string_view tail = text.substr(range.end, text.find('\n', range.end) - range.end);
+    const std::string separator = range.is_empty() ? ", " : "";
+    const std::size_t arguments = tail.find(">>>(");
+    if (columns_of(head) + separator.size() + argument.size() + tail.size() <= line_limit() ||
+        trim(head).empty() || tail.ends_with('\\'))
+        return replace(range, separator + argument);
+    const std::string indent = indent_at(text, start);
+    const std::string next_line =
+        '\n' + indent + (indent.starts_with('\t') ? "\t" : std::string(tab_columns, ' '));
+    if (arguments == std::string_view::npos)
+        return replace({start + head.find_last_not_of(blanks) + 1, range.end},
+                       std::string(trim(separator)) + next_line + argument);
+    replace(range, separator + argument);
+    const std::size_t opening = range.end + arguments + 4;
+    if (!trim(tail.substr(arguments + 4)).empty()) replace({opening, opening}, next_line);
+}
+
+Lines Rewriter::statement_before(std::size_t statement, const std::string& head,
+                                 const std::string& rest) const {
+    const std::size_t indent =
+        columns_of(indent_at(file_.text, file_.statements[statement].range.begin));
+    if (indent + head.size() + 1 + rest.size() <= line_limit()) return {head + " " + rest};
+    return {head, std::string(tab_columns, ' ') + rest};
+}
+
+Lines Rewriter::call_before(std::size_t statement, const std::string& opening,
+                            const std::vector<std::string>& arguments,
+                            std::string_view closing) const {
+    const std::size_t limit = line_limit();
     const std::size_t indent =
         columns_of(indent_at(file_.text, file_.statements[statement].range.begin));
     const bool can_align = std::ranges::all_of(arguments, [&](const std::string& argument) {

@@ -17,6 +17,8 @@ public:
     explicit Rewriter(const LaidOutFile& file) : file_(file) {}
 
     void replace(TextRange range, std::string text);
+    /// An empty range is the place after the last argument. A line that grows too long is broken.
+    void replace_argument(TextRange range, const std::string& argument);
     void insert_before(std::size_t statement, const Lines& lines);
     void insert_after(std::size_t statement, const Lines& lines);
     void insert_at_start(std::size_t braces, const Lines& lines);
@@ -34,6 +36,9 @@ public:
                                     const std::vector<std::string>& arguments,
                                     std::string_view closing) const;
 
+    [[nodiscard]] Lines statement_before(std::size_t statement, const std::string& head,
+                                         const std::string& rest) const;
+
     [[nodiscard]] std::string text() const;
 
 private:
@@ -48,6 +53,8 @@ private:
         std::string text;
     };
     class Renderer;
+
+    [[nodiscard]] std::size_t line_limit() const;
 
     const LaidOutFile& file_;
     std::map<std::size_t, Surroundings> surroundings_;

@@ -153,7 +153,7 @@ TmaKernel assess(Progress& progress, const KernelLayout& layout, const Request& 
     kernel.donation = patch.donation;
     if (has_work && !kernel.was_registered)
         kernel.occupancy =
-            weigh_launches(subject, bytes_of(patch.donation), kernel.blockers, kernel.unverified);
+            weigh_launches(subject, patch.donation, kernel.blockers, kernel.unverified);
     kernel.state = is_blocked                 ? TmaState::blocked
                    : !kernel.blockers.empty() ? TmaState::refused
                    : !patch.text              ? TmaState::prepared

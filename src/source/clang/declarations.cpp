@@ -213,6 +213,7 @@ Symbol* Translator::symbol_of(const clang::ValueDecl& declaration) {
                                                         : Symbol::Storage::shared;
     } else if (variable->hasGlobalStorage()) {
         symbol.storage = Symbol::Storage::global;
+        symbol.is_in_constant_memory = has_mark(*variable, syntax::constant_mark);
         const clang::Expr* initial = variable->getAnyInitializer();
         if (initial != nullptr) symbol.initial = expression(initial);
     }

@@ -188,7 +188,13 @@ public:
             // Every function is parsed as host and device code at once.
             case clang::diag::err_cuda_host_shared:
             case clang::diag::err_cuda_extern_shared:
-            case clang::diag::err_shared_var_init: return;
+            case clang::diag::err_shared_var_init:
+            // __shared__ is an attribute here, and so `alignas` may not follow it.
+            case clang::diag::err_attribute_not_type_attr: return;
+            // A kernel that is declared twice gets the device attribute from the pragma.
+            case clang::diag::err_attributes_are_not_compatible:
+                if (!remark) return;
+                break;
             default: break;
         }
         if (diagnostic.getLocation().isInvalid()) refuse(message.str().str());

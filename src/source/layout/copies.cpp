@@ -24,7 +24,8 @@ std::optional<std::size_t> alignment_offset(const Subject& subject, const syntax
         constexpr std::string_view keyword = "__shared__ ";
         const TextRange range = subject.map.statements[*index].range;
         const std::size_t at = range.in(subject.tokens.text).find(keyword);
-        if (at != std::string_view::npos) return range.begin + at + keyword.size();
+        if (at != std::string_view::npos && !contains(range.in(subject.tokens.text), "alignas"))
+            return range.begin + at + keyword.size();
     }
     return std::nullopt;
 }

@@ -132,6 +132,15 @@ private:
     }
 
     void read_use(TokenIndex token, TokenRange name, KernelUse use) {
+        const auto runs_on_device = [&](const Function& around) {
+            return around.is_device && TokenRange{around.first, around.last}.holds(token);
+        };
+        if (std::ranges::any_of(tokens_.unit.functions, runs_on_device)) {
+            return refuse(
+                token, "device-launch",
+                "Device code uses the kernel here, and cannot raise its shared-memory limit.",
+                "Launch it from the host.");
+        }
         const TokenRange whole = widened(name);
         if (tokens_[whole.last + 1] == "<<<") return add(token, whole.last + 1, 2, std::move(use));
         TokenIndex opening = whole.first - 1;

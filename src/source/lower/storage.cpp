@@ -162,7 +162,9 @@ Value Lowering::static_storage(const Symbol& symbol) {
                 syntax::bare(*symbol.initial).kind == Node::Kind::constant) {
                 return evaluate(*symbol.initial);
             }
-            return object(symbol.name, *symbol.type, Space::global, symbol.alignment);
+            return object(symbol.name, *symbol.type,
+                          symbol.is_in_constant_memory ? Space::unknown : Space::global,
+                          symbol.alignment);
         case Symbol::Storage::shared:
             kernel.static_shared_bytes += -kernel.static_shared_bytes & (symbol.alignment - 1);
             kernel.static_shared_bytes += symbol.type->bytes;

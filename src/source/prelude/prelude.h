@@ -22,7 +22,7 @@
 #define __device__ __attribute__((annotate("shmemtune.device")))
 #define __shared__ __attribute__((shared, annotate("shmemtune.shared")))
 #define __host__
-#define __constant__
+#define __constant__ __attribute__((annotate("shmemtune.constant")))
 #define __managed__
 #define __grid_constant__
 #define __forceinline__ inline
