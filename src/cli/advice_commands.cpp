@@ -1,9 +1,12 @@
+#include <ostream>
+
 #include "advice/transport/source_workload.h"
 #include "cli/evidence_options.h"
 #include "cli/flag_values.h"
 #include "cli/job_options.h"
 #include "cli/output.h"
 #include "cli/source_options.h"
+#include "cli/tma_options.h"
 #include "support/error.h"
 #include "support/phrases.h"
 #include "views/advice_json.h"
@@ -45,6 +48,35 @@ Workload read_kernel(const Invocation& invocation, const std::string& path,
     return workload_of(profiles, stated);
 }
 
+Target target_of(const Advice& advice, const Job& job, const Invocation& invocation) {
+    const Node& node = advice.nodes.front();
+    Target target{.nvshmem = node.software.nvshmem.version.get(),
+                  .architecture = read_architecture(invocation)};
+    bool spans_nodes = false;
+    for (const Gpu& gpu : node.gpus) {
+        const auto capability = parse_version(gpu.compute_capability.get().value_or(""));
+        if (capability && !target.architecture)
+            target.architecture = 10 * capability->major + capability->minor;
+        spans_nodes |= gpu.nvlink_domain.known();
+    }
+    if (advice.transport->recommendation == Transport::none) target.peers_are_mapped = true;
+    if (job.local_pes == 1 && job.pes > 1 && !spans_nodes) target.peers_are_mapped = false;
+    return target;
+}
+
+/// A source that the TMA stage cannot take does not stop the others.
+std::optional<TmaReport> assess_source(Invocation invocation, Console& console,
+                                       const Advice& advice, const Job& job) {
+    invocation.values.try_emplace("--kernel", std::vector{job.workload->kernel});
+    try {
+        return assess_tma(invocation, *invocation.value("--source"),
+                          target_of(advice, job, invocation));
+    } catch (const UserError& error) {
+        console.err << "shmemtune: TMA was not assessed: " << printable(error.what()) << '\n';
+        return std::nullopt;
+    }
+}
+
 ExitStatus run_stages(Invocation invocation, Console& console, Stages stages,
                       Document (*document)(const Advice&, const Job&),
                       Json (*json)(const Advice&)) {
@@ -68,7 +100,18 @@ ExitStatus run_stages(Invocation invocation, Console& console, Stages stages,
     const std::vector<Node> nodes = read_nodes(invocation, console, profile);
     if (invocation.has("--per-rank")) stages.delivery = DeliveryChoice::per_rank;
     const Advice advice = advise(nodes, job, stages);
-    output.print([&] { return document(advice, job); }, [&] { return json(advice); });
+    const bool has_source = stages.transport && stages.nics && invocation.has("--source");
+    if (const auto tma =
+            has_source ? assess_source(invocation, console, advice, job) : std::nullopt) {
+        output.print([&] { return advise_document_with(advice, job, &*tma); },
+                     [&] {
+                         Json whole = json(advice);
+                         whole["tma"] = tma_json(*tma, Json::object());
+                         return whole;
+                     });
+    } else {
+        output.print([&] { return document(advice, job); }, [&] { return json(advice); });
+    }
     return status_of(advice.findings, advice.is_withheld());
 }
 

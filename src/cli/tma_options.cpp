@@ -9,32 +9,19 @@
 namespace shmemtune {
 namespace {
 
-/// Commas part names, except between template arguments.
 std::vector<std::string> kernel_names(const Invocation& invocation) {
-    std::vector<std::string> names;
-    if (!invocation.has("--kernel")) return names;
-    for (const std::string& value : invocation.values.find("--kernel")->second) {
-        names.emplace_back();
-        int depth = 0;
-        for (const char c : value) {
-            depth += c == '<' ? 1 : c == '>' ? -1 : 0;
-            c == ',' && depth == 0 ? void(names.emplace_back()) : names.back().push_back(c);
-        }
-    }
-    return names;
-}
-
-std::string plain_name(std::string_view name) {
-    name = trim(name.substr(0, name.find('<')));
-    return std::string(name.substr(name.rfind(':') + 1));
+    if (!invocation.has("--kernel")) return {};
+    return tma::list_items(join(invocation.values.find("--kernel")->second, ","));
 }
 
 std::string layout_for(const LaidOutFile& file, const std::string& name) {
     std::vector<std::string> matches;
     for (const KernelLayout& layout : file.kernels) {
-        const bool is_meant = std::ranges::any_of(
+        const auto meant = std::ranges::find_if(
             layout.instances, [&](const Kernel& one) { return is_named(one, name); });
-        if (is_meant && !includes(matches, layout.name)) matches.push_back(layout.name);
+        if (meant == layout.instances.end()) continue;
+        const std::string& match = contains(name, "<") ? meant->full_name : layout.name;
+        if (!includes(matches, match)) matches.push_back(match);
     }
     if (matches.size() == 1 || includes(matches, name))
         return matches.size() == 1 ? matches[0] : name;
@@ -107,7 +94,8 @@ TmaReport assess_tma(const Invocation& invocation, const std::string& path, Targ
     };
 
     const std::vector<std::string> names = kernel_names(invocation);
-    const LaidOutFile file = read_layout(with_tma, names.size() == 1 ? plain_name(names[0]) : "");
+    const LaidOutFile file =
+        read_layout(with_tma, names.size() == 1 ? tma::plain_name(names[0]) : "");
     TmaReport report{advise_tma(file, select_layouts(file, names), request)};
     report.command = command_for(invocation, report.advice);
     if (!invocation.program.empty()) report.flags = " -- " + shell_command(invocation.program);

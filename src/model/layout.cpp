@@ -13,8 +13,9 @@ std::size_t line_of(const LaidOutFile& file, std::size_t offset) {
 }
 
 bool is_instance(const KernelLayout& layout, const Kernel& kernel) {
-    return kernel.place.line == layout.place.line && kernel.place.file == layout.place.file &&
-           kernel.full_name.substr(0, kernel.full_name.find('<')) == layout.name;
+    return std::ranges::any_of(layout.instances, [&](const Kernel& instance) {
+        return instance.full_name == kernel.full_name && instance.place.line == kernel.place.line;
+    });
 }
 
 bool is_launch_at(const LaidOutFile& file, const KernelUse& use, const SourcePlace& place) {

@@ -74,6 +74,7 @@ struct KernelLayout {
     /// Each editable statement of the kernel, and of the helpers that put and that it alone calls,
     /// stands between the intrinsics "before" and "after", whose operand is its index.
     std::vector<Kernel> instances;
+    std::vector<std::string> template_parameters;
     std::vector<KernelUse> uses;
     std::vector<WrittenCopy> copies;
     std::vector<std::string> private_globals;  ///< Device arrays that nothing else can name.

@@ -104,8 +104,10 @@ auto fields(WrittenCopy& value) {
 }
 
 auto fields(KernelLayout& value) {
-    auto& [name, place, body, instances, uses, copies, private_globals, obstacles] = value;
-    return std::tie(name, place, body, instances, uses, copies, private_globals, obstacles);
+    auto& [name, place, body, instances, parameters, uses, copies, private_globals, obstacles] =
+        value;
+    return std::tie(name, place, body, instances, parameters, uses, copies, private_globals,
+                    obstacles);
 }
 
 auto fields(LaidOutFile& value) {

@@ -7,7 +7,24 @@
 
 namespace shmemtune {
 
+namespace {
+
+void add_tma_section(Document& document, const TmaReport* tma) {
+    if (tma == nullptr) return;
+    document.heading(2, "TMA");
+    for (const TmaKernel& kernel : tma->advice.kernels)
+        document.paragraph(tma_headline(*tma, kernel));
+    document.list(list_findings(tma->advice.findings));
+    add_tma_details(document, 3, *tma);
+}
+
+}  // namespace
+
 Document advise_document(const Advice& advice, const Job& job) {
+    return advise_document_with(advice, job, nullptr);
+}
+
+Document advise_document_with(const Advice& advice, const Job& job, const TmaReport* tma) {
     const TransportAdvice& transport = *advice.transport;
     const NicAdvice& nics = *advice.nics;
     Document document;
@@ -16,6 +33,7 @@ Document advise_document(const Advice& advice, const Job& job) {
         document.paragraph("The advice is " + transport_headline(transport));
         document.paragraph(scope_of(advice.nodes, true));
         add_findings(document, advice.findings);
+        add_tma_section(document, tma);
         return document;
     }
     document.list({"Transport: " + transport_headline(transport), "NICs: " + nics_headline(nics)});
@@ -29,6 +47,8 @@ Document advise_document(const Advice& advice, const Job& job) {
     add_nic_reasons(about_nics, 3, nics, advice.nodes.front());
     if (!about_nics.blocks().empty()) document.heading(2, "NICs");
     document.append(about_nics);
+
+    add_tma_section(document, tma);
 
     document.heading(2, "Exports");
     if (nics.delivery && nics.delivery->kind == Delivery::Kind::per_rank) {

@@ -70,6 +70,7 @@ struct Subject {
     const KernelLayout& layout;
     const Target& target;
     const Assumptions& assumptions;
+    std::string condition;  ///< What every edit stands under, if only one instance is patched.
 };
 
 /// Only the block sizes of the launches are trusted: other arguments change from run to run, and

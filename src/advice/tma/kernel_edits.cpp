@@ -113,6 +113,7 @@ void write_draft(const Subject& subject, const Draft& draft, Donation donation, 
         if (steps.contains(Step::release) && !point.is_after && !is_exit)
             lines.insert(lines.begin(), "// Release while every thread is still here.");
         const bool is_edge = point.statement == subject.layout.body;
+        if (!subject.condition.empty()) lines = rewriter.under_condition(subject.condition, lines);
         if (gives) include_extensions(subject.file, rewriter);
         const auto& row = subject.file.statements[point.statement].children;
         const bool continues_drain =

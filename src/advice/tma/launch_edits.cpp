@@ -38,7 +38,7 @@ public:
         declare_bytes(donation);
         for (const KernelUse* use : uses_) {
             if (limit != nullptr) {
-                rewriter_.replace(use->bytes, grown(own_bytes(*use)));
+                rewriter_.replace_argument(use->statement, use->bytes, grown(own_bytes(*use)));
             } else {
                 raise_limit(*use, use->field.empty() ? grow_argument(*use) : grow_field(*use));
             }
@@ -104,11 +104,10 @@ private:
 
     /// With one amount throughout, the limit need not be set anew for each launch.
     [[nodiscard]] bool is_limit_constant() const {
-        return !mentions(body_, {"cudaSetDevice", "cudaDeviceReset"}) &&
-               std::ranges::all_of(subject_.layout.uses, [&](const KernelUse& use) {
-                   return use.kind != KernelUse::Kind::limit && use.field.empty() &&
-                          own_bytes(use).empty();
-               });
+        return std::ranges::all_of(subject_.layout.uses, [&](const KernelUse& use) {
+            return use.kind != KernelUse::Kind::limit && use.field.empty() &&
+                   own_bytes(use).empty();
+        });
     }
 
     [[nodiscard]] std::size_t anchor_of(const KernelUse& use) const {
@@ -117,7 +116,8 @@ private:
         for (auto at = statements_[anchor].parent; at; at = statements_[*at].parent) {
             const WrittenStatement& outer = statements_[*at];
             if (outer.kind == Form::braces) continue;
-            if (outer.kind != Form::loop || !outer.is_editable || mentions(*at, {"#"}) ||
+            if (outer.kind != Form::loop || !outer.is_editable ||
+                mentions(*at, {"#", "cudaSetDevice", "cudaDeviceReset"}) ||
                 (contains(use.kernel, "<") &&
                  mentions(*at, {"const", "constexpr", "using", "typedef"})))
                 break;
@@ -130,9 +130,9 @@ private:
                                      const std::string& function,
                                      const std::vector<std::string>& arguments) const {
         const bool is_checked = !use.error_check.empty();
-        return rewriter_.call_before(before,
-                                     (is_checked ? use.error_check + "(" : "") + function + "(",
-                                     arguments, is_checked ? "));" : ");");
+        return rewriter_.style().call(statements_[before].range.begin,
+                                      (is_checked ? use.error_check + "(" : "") + function + "(",
+                                      arguments, is_checked ? "));" : ");");
     }
 
     Lines ask_device() {
@@ -196,12 +196,12 @@ private:
         std::string amount = grown(own_bytes(use));
         if (amount != bytes_) {
             const std::string name = rewriter_.new_name("smem_with_tma", body_);
-            declare_before(
-                use, rewriter_.statement_before(use.statement, formatted("const size_t {} =", name),
-                                                amount + ";"));
+            declare_before(use, rewriter_.style().assignment(statements_[use.statement].range.begin,
+                                                             formatted("const size_t {} =", name),
+                                                             amount + ";"));
             amount = name;
         }
-        rewriter_.replace_argument(use.bytes, amount);
+        rewriter_.replace_argument(use.statement, use.bytes, amount);
         return amount;
     }
 
@@ -223,11 +223,25 @@ private:
         return field;
     }
 
+    [[nodiscard]] std::optional<std::size_t> outermost_loop(std::size_t statement) const {
+        std::optional<std::size_t> loop;
+        for (std::optional<std::size_t> at = statement; at; at = statements_[*at].parent) {
+            if (statements_[*at].kind == Form::loop) loop = at;
+        }
+        return loop;
+    }
+
     void raise_limit(const KernelUse& use, const std::string& amount) {
         const std::size_t anchor = anchor_of(use);
         const auto serves = [&](const auto& earlier) {
-            return earlier.first == use.kernel && !contains(use.kernel, "<") &&
-                   precedes(earlier.second, anchor);
+            const TextRange between{statements_[earlier.second].range.begin,
+                                    statements_[anchor].range.end};
+            const auto loop = outermost_loop(anchor);
+            const bool may_change_device =
+                contains(between.in(subject_.file.text), "cudaSetDevice") ||
+                (loop && mentions(*loop, {"cudaSetDevice"}));
+            return !may_change_device && earlier.first == use.kernel &&
+                   !contains(use.kernel, "<") && precedes(earlier.second, anchor);
         };
         if (is_limit_constant() && !use.is_through_variable && std::ranges::any_of(raised_, serves))
             return;

@@ -28,8 +28,10 @@ std::vector<std::string> launch_summaries(const KernelLayout& layout) {
 /// Each round edits the text and reads it again, so that the next sees the kernel as it then is.
 class Patcher {
 public:
-    Patcher(const LaidOutFile& file, const KernelLayout& layout, const Request& request)
-        : original_(file), request_(request), file_(&file), layout_(&layout) {}
+    Patcher(const LaidOutFile& file, const std::string& name, const Request& request)
+        : original_(file), name_(name), request_(request), file_(&file) {
+        select();
+    }
 
     Patch run() {
         const KernelLayout& first = *layout_;
@@ -45,12 +47,14 @@ public:
 
 private:
     [[nodiscard]] Subject subject() const {
-        return {*file_, *layout_, request_.target, request_.assumptions};
+        return {*file_, *layout_, request_.target, request_.assumptions, kernels_.back().condition};
     }
 
     [[nodiscard]] std::size_t original_line(std::size_t line) const {
         return file_ == &original_ ? line : line_before_edit(original_.text, file_->text, line);
     }
+
+    void select() { layout_ = &kernels_.emplace_back(kernel_named(*file_, name_)).layout; }
 
     void refuse(Obstacles obstacles) {
         for (Obstacle& obstacle : obstacles) {
@@ -64,10 +68,8 @@ private:
         if (changes.empty() || !patch_.obstacles.empty()) return;
         for (const Change& change : changes)
             patch_.changes.push_back({original_line(change.line), change.what});
-        const std::string name = layout_->name;
-        file_ = &edited_.emplace_back(
-            request_.reread(rewriter.text(), name.substr(name.rfind(':') + 1)));
-        layout_ = &layout_named(*file_, name);
+        file_ = &edited_.emplace_back(request_.reread(rewriter.text(), plain_name(name_)));
+        select();
     }
 
     void check_text(bool is_registered) {
@@ -93,7 +95,7 @@ private:
     }
 
     void make_direct() {
-        if (!patch_.obstacles.empty()) return;
+        if (!patch_.obstacles.empty() || !subject().condition.empty()) return;
         Rewriter rewriter(*file_);
         Changes changes;
         for (DirectCandidate candidate : find_direct_candidates(subject())) {
@@ -199,9 +201,11 @@ private:
     }
 
     const LaidOutFile& original_;
+    const std::string& name_;
     const Request& request_;
     const LaidOutFile* file_;
-    const KernelLayout* layout_;
+    const KernelLayout* layout_ = nullptr;
+    std::deque<LoneInstance> kernels_;
     std::deque<LaidOutFile> edited_;
     Patch patch_;
 };
@@ -221,17 +225,25 @@ bool has_tma_calls(const KernelLayout& layout) {
     });
 }
 
-Patch patch_kernel(const LaidOutFile& file, const KernelLayout& layout, const Request& request) {
-    return Patcher(file, layout, request).run();
+Patch patch_kernel(const LaidOutFile& file, const std::string& name, const Request& request) {
+    return Patcher(file, name, request).run();
 }
 
-const KernelLayout& layout_named(const LaidOutFile& file, std::string_view name) {
-    const auto found = std::ranges::find(file.kernels, name, &KernelLayout::name);
-    if (found == file.kernels.end())
-        throw InputError(
-            file.source.path, 0,
-            formatted("{} was lost when the patch was read again; nothing was changed", name));
-    return *found;
+LoneInstance kernel_named(const LaidOutFile& file, std::string_view name) {
+    const auto found =
+        std::ranges::find(file.kernels, name.substr(0, name.find('<')), &KernelLayout::name);
+    if (found != file.kernels.end()) {
+        if (found->name == name) return {*found};
+        if (auto lone = lone_instance(*found, name)) return std::move(*lone);
+    }
+    throw InputError(
+        file.source.path, 0,
+        formatted("{} was lost when the patch was read again; nothing was changed", name));
+}
+
+std::string plain_name(std::string_view name) {
+    name = trim(name.substr(0, name.find('<')));
+    return std::string(name.substr(name.rfind(':') + 1));
 }
 
 }  // namespace shmemtune::tma

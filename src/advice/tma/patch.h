@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "advice/tma/direct.h"
+#include "advice/tma/instance.h"
 
 namespace shmemtune::tma {
 
@@ -35,8 +36,12 @@ bool has_tma_calls(const KernelLayout& layout);
 
 /// Registers the kernel, or mends its registration. The result is read again and checked as any
 /// other kernel would be. Lines are those of `file`.
-Patch patch_kernel(const LaidOutFile& file, const KernelLayout& layout, const Request& request);
+Patch patch_kernel(const LaidOutFile& file, const std::string& name, const Request& request);
 
-const KernelLayout& layout_named(const LaidOutFile& file, std::string_view name);
+/// With template arguments, the name stands for that instance alone.
+LoneInstance kernel_named(const LaidOutFile& file, std::string_view name);
+
+/// Without its scope and template arguments.
+std::string plain_name(std::string_view name);
 
 }  // namespace shmemtune::tma

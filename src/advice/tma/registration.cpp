@@ -1,6 +1,6 @@
 #include "advice/tma/registration.h"
 
-#include "advice/tma/drains.h"
+#include "advice/tma/remedies.h"
 #include "source/raw_text.h"
 #include "support/format.h"
 

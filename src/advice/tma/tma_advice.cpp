@@ -10,6 +10,7 @@ namespace {
 using namespace tma;
 
 constexpr int first_architecture = 90;
+constexpr std::size_t most_instances_tried = 4;
 
 void add_target_blockers(const Request& request, Obstacles& blockers) {
     const Target& target = request.target;
@@ -111,11 +112,10 @@ struct Progress {
     }
 };
 
-Patch patch_next(Progress& progress, const KernelLayout& layout, const Request& request) {
-    if (!progress.text) return patch_kernel(progress.original, layout, request);
-    const LaidOutFile file =
-        request.reread(*progress.text, layout.name.substr(layout.name.rfind(':') + 1));
-    Patch patch = patch_kernel(file, layout_named(file, layout.name), request);
+Patch patch_next(const Progress& progress, const std::string& name, const Request& request) {
+    if (!progress.text) return patch_kernel(progress.original, name, request);
+    const LaidOutFile file = request.reread(*progress.text, plain_name(name));
+    Patch patch = patch_kernel(file, name, request);
     const auto move_back = [&](SourcePlace& place) {
         if (place.file == file.source.path) place.line = progress.original_line(place.line);
     };
@@ -126,9 +126,10 @@ Patch patch_next(Progress& progress, const KernelLayout& layout, const Request& 
     return patch;
 }
 
-TmaKernel assess(Progress& progress, const KernelLayout& layout, const Request& request,
+TmaKernel assess(Progress& progress, const std::string& name, const Request& request,
                  Findings& findings) {
     const LaidOutFile& file = progress.original;
+    const KernelLayout layout = kernel_named(file, name).layout;
     const Subject subject{file, layout, request.target, request.assumptions};
     std::vector<KernelProfile> profiles;
     for (const Kernel& instance : file.source.kernels) {
@@ -136,7 +137,7 @@ TmaKernel assess(Progress& progress, const KernelLayout& layout, const Request& 
             std::ranges::move(profile_kernel(instance, request.assumptions),
                               std::back_inserter(profiles));
     }
-    TmaKernel kernel{.name = layout.name,
+    TmaKernel kernel{.name = name,
                      .place = layout.place,
                      .instances = layout.instances.size(),
                      .was_registered = registers(layout),
@@ -148,7 +149,7 @@ TmaKernel assess(Progress& progress, const KernelLayout& layout, const Request& 
     const bool has_work =
         std::ranges::count(kernel.blockers, "no-eligible-call", &Obstacle::id) == 0;
 
-    Patch patch = has_work ? patch_next(progress, layout, request) : Patch{};
+    Patch patch = has_work ? patch_next(progress, name, request) : Patch{};
     std::ranges::move(patch.obstacles, std::back_inserter(kernel.blockers));
     kernel.donation = patch.donation;
     if (has_work && !kernel.was_registered)
@@ -178,6 +179,30 @@ TmaKernel assess(Progress& progress, const KernelLayout& layout, const Request& 
     return kernel;
 }
 
+/// The whole template if it can be patched. If not, the named instance alone.
+TmaKernel assess_widest(Progress& progress, const std::string& name, const Request& request,
+                        Findings& findings) {
+    const std::string whole = name.substr(0, name.find('<'));
+    const KernelLayout layout = kernel_named(progress.original, whole).layout;
+    Findings found;
+    TmaKernel kernel = assess(progress, whole, request, found);
+    if (kernel.state == TmaState::refused && name != whole && lone_instance(layout, name))
+        return assess(progress, name, request, findings);
+    std::ranges::move(found, std::back_inserter(findings));
+    if (kernel.state != TmaState::refused || layout.instances.size() > most_instances_tried)
+        return kernel;
+    for (const Kernel& instance : layout.instances) {
+        Progress trial = progress;
+        if (!lone_instance(layout, instance.full_name) ||
+            assess(trial, instance.full_name, request, found).state != TmaState::patchable)
+            continue;
+        findings.push_back({"tma-one-instance", Severity::note,
+                            formatted("`{}` alone can be patched.", instance.full_name),
+                            formatted("Name it: --kernel '{}'.", instance.full_name)});
+    }
+    return kernel;
+}
+
 }  // namespace
 
 void note_as_mended(Findings& findings) {
@@ -198,8 +223,7 @@ TmaAdvice advise_tma(const LaidOutFile& file, const std::vector<std::string>& na
     TmaAdvice advice{.path = file.source.path, .target = request.target};
     Progress progress{file};
     for (const std::string& name : names)
-        advice.kernels.push_back(
-            assess(progress, layout_named(file, name), request, advice.findings));
+        advice.kernels.push_back(assess_widest(progress, name, request, advice.findings));
     if (!advice.has_blockers()) advice.patched = std::move(progress.text);
     advice.findings = merged(std::move(advice.findings));
     for (const OutsideCall& call : file.source.host_calls) {

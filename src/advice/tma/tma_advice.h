@@ -53,7 +53,7 @@ struct TmaAdvice {
 /// Turns into notes the findings that a patch, once given, does away with.
 void note_as_mended(Findings& findings);
 
-/// `names` are those of the file's layouts.
+/// `names` are those of the file's layouts, or the full names of instances.
 TmaAdvice advise_tma(const LaidOutFile& file, const std::vector<std::string>& names,
                      const tma::Request& request);
 

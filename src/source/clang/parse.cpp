@@ -190,11 +190,9 @@ public:
             case clang::diag::err_cuda_extern_shared:
             case clang::diag::err_shared_var_init:
             // __shared__ is an attribute here, and so `alignas` may not follow it.
-            case clang::diag::err_attribute_not_type_attr: return;
+            case clang::diag::err_attribute_not_type_attr:
             // A kernel that is declared twice gets the device attribute from the pragma.
-            case clang::diag::err_attributes_are_not_compatible:
-                if (!remark) return;
-                break;
+            case clang::diag::err_attributes_are_not_compatible: return;
             default: break;
         }
         if (diagnostic.getLocation().isInvalid()) refuse(message.str().str());

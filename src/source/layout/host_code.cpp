@@ -11,20 +11,6 @@ namespace {
 
 constexpr int deepest_pure_call = 4;
 
-/// The names after the `template` that heads a function.
-std::vector<std::string_view> template_parameters(const Tokens& tokens, TokenIndex name) {
-    TokenIndex head = name;
-    while (head > 0 && !is_one_of(tokens[head], {"template", ";", "}", "{"})) --head;
-    std::vector<std::string_view> names;
-    if (tokens[head] != "template") return names;
-    for (const TokenRange part : tokens.parts(head + 1)) {
-        TokenIndex last = part.first;
-        while (last < part.last && tokens[last + 1] != "=") ++last;
-        names.push_back(tokens[last]);
-    }
-    return names;
-}
-
 const Function* function_around(const Tokens& tokens, TokenIndex token) {
     for (const Function& function : tokens.unit.functions) {
         if (!function.is_lambda && function.pattern == nullptr && function.body != nullptr &&
@@ -81,6 +67,19 @@ bool is_self_contained(const Tokens& tokens, TokenRange statement) {
 }
 
 }  // namespace
+
+std::vector<std::string_view> template_parameters(const Tokens& tokens, TokenIndex name) {
+    TokenIndex head = name;
+    while (head > 0 && !is_one_of(tokens[head], {"template", ";", "}", "{"})) --head;
+    std::vector<std::string_view> names;
+    if (tokens[head] != "template") return names;
+    for (const TokenRange part : tokens.parts(head + 1)) {
+        TokenIndex last = part.first;
+        while (last < part.last && tokens[last + 1] != "=") ++last;
+        names.push_back(tokens[last]);
+    }
+    return names;
+}
 
 std::string name_in_full(const Subject& subject, TokenRange name,
                          const std::vector<std::string>& instances) {

@@ -96,6 +96,8 @@ KernelLayout lay_out_kernel(const Tokens& tokens, const StatementMap& map, const
         marked.gaps = plain->gaps;
         layout.instances.push_back(std::move(marked));
     }
+    for (const std::string_view name : template_parameters(tokens, kernel.token))
+        layout.template_parameters.emplace_back(name);
     check_definition(subject, layout);
     find_uses(subject, layout);
     find_hidden_code(subject, layout);

@@ -26,6 +26,9 @@ struct Subject {
 /// Accounts for every token that names the kernel: as a use, or as an obstacle.
 void find_uses(const Subject& subject, KernelLayout& layout);
 
+/// The names after the `template` that heads the function of this name.
+std::vector<std::string_view> template_parameters(const Tokens& tokens, TokenIndex name);
+
 /// The name with all its template arguments, those that a launch deduces too.
 std::string name_in_full(const Subject& subject, TokenRange name,
                          const std::vector<std::string>& instances);

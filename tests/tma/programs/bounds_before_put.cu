@@ -1,5 +1,5 @@
 // tma: kernel=mark_and_send expect=patch
-// The usual bounds check, which splits a warp, comes before the only put, by one thread a CTA.
+// The usual bounds check, which splits a warp, stands around the only put, by one thread a CTA.
 #include <nvshmem.h>
 
 #include "harness.h"
@@ -7,12 +7,12 @@
 __global__ void mark_and_send(uint32_t *dst, const uint32_t *src, uint32_t *marks, int n, int pe,
                               int round) {
     int tid = blockIdx.x * blockDim.x + threadIdx.x;
-    if (tid >= n) return;
-
-    marks[tid] = pattern(pe, round, tid);
-    if (threadIdx.x == 0) {
-        int count = min(n - tid, (int)blockDim.x);
-        nvshmem_uint32_put(dst + tid, src + tid, count, pe);
+    if (tid < n) {
+        marks[tid] = pattern(pe, round, tid);
+        if (threadIdx.x == 0) {
+            int count = min(n - tid, (int)blockDim.x);
+            nvshmem_uint32_put(dst + tid, src + tid, count, pe);
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-// tma: kernel=compute_and_send expect=patch flags=--direct
+// tma: kernel=compute_and_send expect=patch flags=--direct,--private-buffer=staging
 // A shared tile goes out through a buffer that is a parameter, and that nothing else reads.
 #include <nvshmem.h>
 #include <nvshmemx.h>

@@ -1,17 +1,16 @@
 // tma: kernel=drip expect=patch
-// All threads but one return before a loop of put_nbi, which on 3.7 reuses a busy staging tile.
+// One thread runs a loop of put_nbi, which on 3.7 reuses a busy staging tile.
 #include <nvshmem.h>
 #include "harness.h"
 
 __global__ void drip(char *dst, const char *src, int pieces, size_t bytes, int pe)
 {
-	if (threadIdx.x)
-		return;
-
-	for (int i = 0; i < pieces; i++)
-		nvshmem_putmem_nbi(dst + (blockIdx.x * pieces + i) * bytes,
-				   src + (blockIdx.x * pieces + i) * bytes, bytes, pe);
-	nvshmem_quiet();
+	if (!threadIdx.x) {
+		for (int i = 0; i < pieces; i++)
+			nvshmem_putmem_nbi(dst + (blockIdx.x * pieces + i) * bytes,
+					   src + (blockIdx.x * pieces + i) * bytes, bytes, pe);
+		nvshmem_quiet();
+	}
 }
 
 static void test()

@@ -1,7 +1,7 @@
-// tma: kernel=shared_config expect=refuse line=26
-// tma: kernel=callers_config expect=refuse line=31
+// tma: kernel=shared_config expect=patch
+// tma: kernel=callers_config expect=patch
 // tma: kernel=own_config expect=patch
-// Bytes added to a config struct would reach another kernel, whose limit was not raised.
+// Bytes added to a shared config struct would reach another kernel, so the patch copies it.
 #include <nvshmem.h>
 #include <nvshmemx.h>
 

@@ -1,5 +1,5 @@
 // tma: kernel=unknown_range expect=refuse line=12
-// tma: kernel=braced_grid expect=refuse line=38
+// tma: kernel=braced_grid expect=patch
 // tma: kernel=known_range expect=patch
 // tma: kernel=plain_grid expect=patch
 // Without CUDA's own headers a loop drops out of the syntax tree, and Clang rejects a braced grid.
