@@ -19,7 +19,9 @@ int main(int argc, char** argv) {
     int* destination = static_cast<int*>(nvshmem_calloc(words + offset, sizeof(int))) + offset;
     fill(source, words);
 
-    time_on_pe_0(words * sizeof(int),
-                 [&] { bulk_put<<<ctas, threads>>>(destination, source, words / ctas, 1); });
+    time_on_pe_0(words * sizeof(int), [&] {
+        bulk_put<<<ctas, threads>>>(destination, source, words / ctas, 1);
+        CUDA_CHECK(cudaGetLastError());
+    });
     return stop_pes(arrived(destination, words));
 }

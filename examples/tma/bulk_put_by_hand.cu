@@ -33,6 +33,7 @@ int main(int argc, char** argv) {
         cudaFuncSetAttribute(bulk_put, cudaFuncAttributeMaxDynamicSharedMemorySize, donation));
     time_on_pe_0(words * sizeof(int), [&] {
         bulk_put<<<ctas, threads, donation>>>(destination, source, words / ctas, 1, donation);
+        CUDA_CHECK(cudaGetLastError());
     });
     return stop_pes(arrived(destination, words));
 }

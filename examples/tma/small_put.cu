@@ -19,7 +19,9 @@ int main() {
     int* destination = static_cast<int*>(nvshmem_calloc(words, sizeof(int)));
     fill(source, words);
 
-    time_on_pe_0(rounds * words * sizeof(int),
-                 [&] { small_put<<<1, threads>>>(destination, source, 1); });
+    time_on_pe_0(rounds * words * sizeof(int), [&] {
+        small_put<<<1, threads>>>(destination, source, 1);
+        CUDA_CHECK(cudaGetLastError());
+    });
     return stop_pes(arrived(destination, words));
 }

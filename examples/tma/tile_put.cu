@@ -25,7 +25,9 @@ int main() {
     int* destination = static_cast<int*>(nvshmem_calloc(words, sizeof(int)));
     fill(in, words);
 
-    time_on_pe_0(words * sizeof(int),
-                 [&] { tile_put<<<ctas, threads>>>(destination, out, in, 1); });
+    time_on_pe_0(words * sizeof(int), [&] {
+        tile_put<<<ctas, threads>>>(destination, out, in, 1);
+        CUDA_CHECK(cudaGetLastError());
+    });
     return stop_pes(arrived(destination, words, 3));
 }

@@ -79,7 +79,6 @@ float median_microseconds(Launch launch) {
     for (int sample = -warm_ups; sample < samples; ++sample) {
         CUDA_CHECK(cudaEventRecord(start));
         for (int i = 0; i < launches; ++i) launch();
-        CUDA_CHECK(cudaGetLastError());
         CUDA_CHECK(cudaEventRecord(stop));
         CUDA_CHECK(cudaEventSynchronize(stop));
         float milliseconds = 0;

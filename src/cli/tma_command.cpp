@@ -4,8 +4,10 @@
 
 #include "cli/flag_values.h"
 #include "cli/output.h"
+#include "cli/paired_options.h"
 #include "cli/source_options.h"
 #include "cli/tma_options.h"
+#include "cli/verify_options.h"
 #include "report/printers.h"
 #include "support/diff.h"
 #include "support/error.h"
@@ -78,33 +80,55 @@ std::optional<std::string> patched_bytes(const TmaAdvice& advice, const std::str
     return with_line_ends_of(original, *advice.patched);
 }
 
+/// A refusal leaves nothing to build, unless the kernels register as they stand.
+bool can_be_verified(const TmaAdvice& advice) {
+    return !advice.has_blockers() ||
+           std::ranges::all_of(advice.kernels, &TmaKernel::was_registered);
+}
+
 ExitStatus run_tma(const Invocation& invocation, Console& console) {
     const Output output(invocation, console);
     check_usage(invocation);
+    const auto verify_settings = read_verify_settings(invocation, console);
     const std::string& path = invocation.operands[0];
     const std::string original = bytes_of_file(path);
     TmaReport report = assess_tma(invocation, path, read_tma_target(invocation));
     const bool applies = invocation.has("--apply");
     const bool wants_patch = applies || invocation.has("--patch");
-    if (wants_patch) {
-        report.action = applies ? TmaReport::Action::applied : TmaReport::Action::printed;
-        if (const auto patched = patched_bytes(report.advice, original)) {
-            if (bytes_of_file(path) != original)
-                throw InputError(path, 0, "changed while it was read; nothing was written");
-            report.diff = unified_diff(path_in_diff(path), original, *patched);
-            if (applies) write_file(path, *patched);
-            note_as_mended(report.advice.findings);
-        }
+    bool is_withheld = wants_patch && report.advice.has_blockers();
+    std::optional<std::string> patched;
+    if (wants_patch || verify_settings) {
+        report.action = TmaReport::Action::printed;
+        patched = patched_bytes(report.advice, original);
     }
-    if (report.action == TmaReport::Action::printed && output.is_text()) {
+    if (patched) {
+        report.diff = unified_diff(path_in_diff(path), original, *patched);
+        note_as_mended(report.advice.findings);
+    }
+    if (verify_settings && can_be_verified(report.advice)) {
+        report.verification = run_verification(verify_subject(report.advice, original, patched),
+                                               *verify_settings, console);
+        report.advice.findings = merged(report.verification->findings, report.advice.findings);
+    }
+    if (verify_settings) is_withheld |= !report.verification || report.verification->withheld;
+    if (patched && wants_patch && bytes_of_file(path) != original)
+        throw InputError(path, 0, "changed while it was read; nothing was written");
+    if (applies && (!report.verification || report.verification->passed())) {
+        report.action = TmaReport::Action::applied;
+        if (patched) write_file(path, *patched);
+    } else if (applies && patched) {
+        is_withheld = true;
+    }
+    if (wants_patch && !applies && output.is_text()) {
         // Only the diff goes to the result, so that it can be piped to `git apply`.
         console.err << print_text(tma_document(report, false), false);
         output.write(report.diff);
     } else {
-        output.print([&] { return tma_document(report, !applies); },
-                     [&] { return tma_json(report, json_document("tma")); });
+        output.print(
+            [&] { return tma_document(report, report.action != TmaReport::Action::applied); },
+            [&] { return tma_json(report, json_document("tma")); });
     }
-    return status_of(report.advice.findings, wants_patch && report.advice.has_blockers());
+    return status_of(report.advice.findings, is_withheld);
 }
 
 }  // namespace
@@ -134,8 +158,9 @@ Command tma_command() {
     return {"tma",
             "Assess a kernel for TMA, patch it, and prove the patch",
             "The compiler's -I and -D flags follow `--`. Without --apply, no file is changed.\n"
-            "Exit status: 0 answered, 1 an error was found, 2 bad usage or input, 3 patch refused.",
-            {source, target, patch, output_options()},
+            "Exit status: 0 answered, 1 an error was found or --verify rejects the patch, 2 bad "
+            "usage or input,\n3 patch refused or --verify undecided.",
+            {source, target, patch, verify_options(), paired_options(), output_options()},
             run_tma,
             true,
             {"FILE", "", "A CUDA source file"}};

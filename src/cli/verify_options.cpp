@@ -78,6 +78,20 @@ std::optional<VerifySettings> read_verify_settings(const Invocation& invocation,
     return settings;
 }
 
+VerifySubject verify_subject(const TmaAdvice& advice, const std::string& original,
+                             const std::optional<std::string>& patched) {
+    VerifySubject subject{advice.path, original, patched};
+    for (const TmaKernel& kernel : advice.kernels) {
+        subject.kernels.push_back(kernel.name.substr(kernel.name.rfind(':') + 1));
+        for (const tma::CallRoute& call : kernel.calls)
+            subject.transfers.push_back({call.api, call.place, call.path == tma::Path::direct});
+        if (!kernel.blockers.empty()) subject.objection = kernel.blockers.front().message;
+    }
+    const auto error = std::ranges::find(advice.findings, Severity::error, &Finding::severity);
+    if (error != advice.findings.end()) subject.objection = error->message;
+    return subject;
+}
+
 Verification run_verification(const VerifySubject& subject, const VerifySettings& settings,
                               Console& console) {
     ProgressLine progress(console);

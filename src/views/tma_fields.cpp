@@ -2,6 +2,7 @@
 
 #include "support/format.h"
 #include "support/phrases.h"
+#include "views/verify_view.h"
 
 namespace shmemtune {
 namespace {
@@ -10,6 +11,10 @@ using Action = TmaReport::Action;
 
 bool has_patch(const TmaKernel& kernel) {
     return kernel.state == TmaState::patchable || kernel.state == TmaState::repairable;
+}
+
+bool is_decided(const TmaReport& report, VerifyDecision decision) {
+    return report.verification && report.verification->decision == decision;
 }
 
 std::string changed_scope(const TmaReport& report, const TmaKernel& kernel) {
@@ -90,6 +95,7 @@ std::string unverified(const TmaKernel& kernel) {
 }
 
 std::string validation(const TmaReport& report, const TmaKernel& kernel) {
+    if (report.verification) return checks_that_ran(*report.verification);
     if (!kernel.blockers.empty()) return "The source was read. Nothing was built or run.";
     return formatted(
         "{} Nothing was built or run. Left to do, with aligned and unaligned sizes and several "
@@ -102,22 +108,29 @@ std::string validation(const TmaReport& report, const TmaKernel& kernel) {
 
 }  // namespace
 
-std::string_view outcome_of(const TmaReport& /*report*/, const TmaKernel& kernel) {
-    return kernel.blockers.empty() ? "The application is prepared, but TMA benefit is unverified"
-                                   : "TMA is not useful or not supported for this target";
+std::string_view outcome_of(const TmaReport& report, const TmaKernel& kernel) {
+    if (is_decided(report, VerifyDecision::keep))
+        return "TMA is useful and the application is prepared";
+    return kernel.blockers.empty() && !is_decided(report, VerifyDecision::revert)
+               ? "The application is prepared, but TMA benefit is unverified"
+               : "TMA is not useful or not supported for this target";
 }
 
 std::vector<TmaField> tma_fields(const TmaReport& report, const TmaKernel& kernel) {
-    const bool is_pending = has_patch(kernel) && report.action != Action::applied;
+    const bool is_pending = has_patch(kernel) && report.action != Action::applied &&
+                            !is_decided(report, VerifyDecision::revert);
+    const bool has_run = report.verification && report.verification->proof.nvshmem;
     return {{"Outcome", std::string(outcome_of(report, kernel)) +
                             (is_pending ? " (once the patch is applied)" : "")},
             {"Changed scope", changed_scope(report, kernel)},
             {"Selected path", selected_path(kernel)},
             {"Policy precondition", policy(report.advice)},
-            {"Eligibility", eligibility(report.advice.target)},
+            {"Eligibility", has_run ? seen_eligibility(report.verification->proof)
+                                    : eligibility(report.advice.target)},
             {"Operation constraints", constraints(kernel)},
             {"Fallback", fallback(kernel)},
-            {"Unverified", unverified(kernel)},
+            {"Unverified", has_run ? left_unverified(*report.verification, kernel.unverified)
+                                   : unverified(kernel)},
             {"Validation", validation(report, kernel)}};
 }
 

@@ -1,4 +1,5 @@
 #include "views/tma_fields.h"
+#include "views/verify_view.h"
 
 namespace shmemtune {
 namespace {
@@ -82,6 +83,7 @@ Json tma_json(const TmaReport& report, Json json) {
     json["applied"] = report.action == TmaReport::Action::applied && !report.diff.empty();
     json["kernels"] =
         array_of(kernels, [&](const TmaKernel& kernel) { return tma_kernel_json(report, kernel); });
+    json["verification"] = report.verification ? verification_json(*report.verification) : Json();
     json["findings"] = json_of(report.advice.findings);
     return json;
 }

@@ -4,6 +4,7 @@
 #include "support/phrases.h"
 #include "views/prose.h"
 #include "views/tma_fields.h"
+#include "views/verify_view.h"
 
 namespace shmemtune {
 namespace {
@@ -43,6 +44,14 @@ Table occupancy_table(const TmaKernel& kernel) {
                               row.must_be_resident ? "needed" : "not needed"});
     }
     return table;
+}
+
+std::string verified_headline(const TmaReport& report) {
+    const std::string summary = "Decision: " + verification_summary(*report.verification);
+    if (report.diff.empty()) return summary;
+    if (report.action == TmaReport::Action::applied) return summary + " The patch was written.";
+    if (!report.verification->passed()) return summary + " The file was not changed.";
+    return formatted("{} `{} --apply{}` writes the patch.", summary, report.command, report.flags);
 }
 
 }  // namespace
@@ -95,9 +104,14 @@ void add_tma_details(Document& document, int level, const TmaReport& report) {
 Document tma_document(const TmaReport& report, bool shows_diff) {
     Document document;
     document.heading(1, "TMA for " + report.advice.path);
-    for (const TmaKernel& kernel : report.advice.kernels)
-        document.paragraph(tma_headline(report, kernel));
+    if (report.verification) {
+        document.paragraph(verified_headline(report));
+    } else {
+        for (const TmaKernel& kernel : report.advice.kernels)
+            document.paragraph(tma_headline(report, kernel));
+    }
     add_findings(document, report.advice.findings);
+    if (report.verification) document.append(verification_document(*report.verification));
     add_tma_details(document, 2, report);
     if (!shows_diff || report.diff.empty()) return document;
     document.heading(2, "Patch");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "advice/tma/tma_advice.h"
+#include "experiment/tma/verification.h"
 #include "report/document.h"
 #include "views/json.h"
 
@@ -15,6 +16,7 @@ struct TmaReport {
     std::string diff;     ///< Empty unless a patch was asked for and given.
     std::string command;  ///< The one that was run, without what it was to do.
     std::string flags;    ///< The compiler's, with the `--` before them.
+    std::optional<Verification> verification;
 };
 
 std::string_view outcome_of(const TmaReport& report, const TmaKernel& kernel);

@@ -20,15 +20,15 @@ std::vector<std::string> check_row(std::string name, const VerifyCheck& check) {
 }
 
 Table checks_table(const Verification& seen) {
-    Table table{{"Check", "Result", "Detail"}, {check_row("The patch builds", seen.build)}};
+    Table table{{"Check", "Result", "Detail"}, {check_row("build", seen.build)}};
     if (seen.baseline == BaselineKind::original || seen.baseline == BaselineKind::given_file)
-        table.rows.push_back(check_row("The baseline's results", seen.baseline_results));
-    table.rows.push_back(check_row("Results under ENABLE", seen.enabled_results));
-    table.rows.push_back(check_row("Results under DISABLE", seen.disabled_results));
+        table.rows.push_back(check_row("baseline results", seen.baseline_results));
+    table.rows.push_back(check_row("results under ENABLE", seen.enabled_results));
+    table.rows.push_back(check_row("results under DISABLE", seen.disabled_results));
     for (const auto& [tool, check] : seen.sanitizers)
-        table.rows.push_back(check_row(formatted("Sanitizer: {}", name_of(tool)), check));
+        table.rows.push_back(check_row(std::string(name_of(tool)), check));
     if (seen.sanitizers.empty())
-        table.rows.push_back(check_row("Sanitizer", {.detail = "`--sanitizer none`"}));
+        table.rows.push_back(check_row("Compute Sanitizer", {.detail = "`--sanitizer none`"}));
     return without_empty_columns(std::move(table));
 }
 
@@ -106,6 +106,41 @@ std::string verification_summary(const Verification& verification) {
                      verification.timing
                          ? " " + sentence(describe_placement(verification.proof.placement))
                          : "");
+}
+
+std::string seen_eligibility(const TmaProof& proof) {
+    return formatted("Observed: NVSHMEM {}; {}.", proof.nvshmem.value_or("unknown"),
+                     describe_placement(proof.placement));
+}
+
+std::string left_unverified(const Verification& verification,
+                            const std::vector<std::string>& from_review) {
+    std::vector<std::string> doubts;
+    const ProofStatus status = verification.proof.status;
+    if (status == ProofStatus::gates_hold || status == ProofStatus::unknown)
+        doubts.emplace_back("that TMA runs");
+    if (!verification.timing || verification.withheld) doubts.emplace_back("that TMA is faster");
+    for (const std::string& doubt : from_review) {
+        // What a flag could have stated has now been observed.
+        if (!contains(doubt, "(--")) doubts.push_back(doubt);
+    }
+    doubts.emplace_back("other inputs, sizes and placements than those of this run");
+    return sentence(join(doubts, "; "));
+}
+
+std::string checks_that_ran(const Verification& verification) {
+    const Table checks = checks_table(verification);
+    std::vector<std::string> sentences{formatted(
+        "Built by `{}` and run by `{}`.", verification.settings.build, verification.settings.run)};
+    for (const auto status : {CheckStatus::failed, CheckStatus::passed, CheckStatus::not_run}) {
+        std::vector<std::string> names;
+        for (const auto& row : checks.rows) {
+            if (row[1] == in_words(status)) names.push_back(row[0]);
+        }
+        if (!names.empty()) sentences.push_back(sentence(in_words(status) + ": " + list_of(names)));
+    }
+    sentences.push_back(proof_sentence(verification.proof));
+    return join(sentences, " ");
 }
 
 Document verification_document(const Verification& verification) {

@@ -191,7 +191,11 @@ Ruling rule_on(const Verification& seen) {
 }  // namespace
 
 void decide_on(Verification& verification) {
-    const Ruling ruling = rule_on(verification);
+    Ruling ruling = rule_on(verification);
+    if (ruling.id.empty() && !verification.objection.empty()) {
+        ruling = {revise, "verify-review-objects", ruling.reason + ", but the review objects",
+                  "Runs that pass do not rule this out: " + verification.objection};
+    }
     verification.decision = ruling.decision;
     verification.reason = ruling.reason;
     verification.withheld = ruling.decision == gather_evidence && !ruling.id.empty();

@@ -109,14 +109,6 @@ bool is_route_template(const ApiFunction& api) {
                                 "nvshmemx_put_signal_nbi", "nvshmemx_get", "nvshmemx_get_nbi"});
 }
 
-/// Others, such as the counted put, return a value or order their arguments differently.
-bool can_be_wrapped(const ApiFunction& api) {
-    return is_route_template(api) ||
-           (api.destination == 0 && api.source == 1 && api.count == 2 && api.peer >= 3 &&
-            api.element_bytes > 0 && api.route == Route::automatic &&
-            !contains(api.name, "counted"));
-}
-
 std::string wrapper_of(const ApiFunction& api, std::size_t number) {
     const bool gets = api.operation == ApiOperation::get;
     const std::string watched =
@@ -171,6 +163,12 @@ std::string probe_text(const VerifySubject& subject, std::string_view code) {
 }
 
 }  // namespace
+
+bool can_be_wrapped(const ApiFunction& api) {
+    return is_route_template(api) ||
+           (api.destination == 0 && api.source == 1 && api.count == 2 && api.peer >= 3 &&
+            api.element_bytes > 0 && api.route == Route::automatic && api.variant != "counted");
+}
 
 std::vector<VerifyTransfer> probed_sites(const VerifySubject& subject) {
     std::set<std::tuple<std::string, std::size_t, std::string>> seen;

@@ -1,5 +1,6 @@
 #include "experiment/tma/proof.h"
 
+#include "experiment/tma/instrument.h"
 #include "model/version.h"
 #include "support/format.h"
 
@@ -125,6 +126,9 @@ void explain_silence(TmaProof& proof, const ProbeEvents& events, const ArmOutput
         proof.remedy =
             "Have --build compile this file, --run start the result by a relative path, and both "
             "streams of output come through.";
+    } else if (!events.all("kernel").empty()) {
+        proof.problem = "the kernel ran, but made no call that the probe can watch";
+        proof.remedy = "Read `smsp__sass_inst_executed_op_tma_st.sum` with Nsight Compute.";
     } else {
         proof.problem = "the program's standard output, where the probe reports, was not seen";
         proof.remedy = "Leave any redirection or filter out of --run; --check gets the output.";
@@ -178,7 +182,8 @@ TmaProof prove_tma(const std::vector<VerifyTransfer>& sites, const ArmOutput& la
                                 "Give --run an input that launches it."});
     }
     for (std::size_t site = 0; site < sites.size(); ++site) {
-        CallProof call = prove_call(sites[site], site, events, is_complete);
+        CallProof call =
+            prove_call(sites[site], site, events, is_complete && can_be_wrapped(sites[site].api));
         // Every call then finds its CTA unregistered, which is the effect and not the cause.
         if (!proof.failed.empty() && !call.route) call = {sites[site], ProofStatus::did_not_run};
         proof.calls.push_back(std::move(call));

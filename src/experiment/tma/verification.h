@@ -55,6 +55,7 @@ struct Verification {
     VerifySettings settings;
     std::string folder;  ///< Of the logs.
     std::vector<std::string> left_out;
+    std::string objection;  ///< The subject's.
     BaselineKind baseline = BaselineKind::none;
 
     VerifyCheck build;  ///< Of the patched file.
@@ -70,6 +71,8 @@ struct Verification {
     /// It could not do what was asked. Without timing, to gather evidence can be the whole answer.
     bool withheld = false;
     Findings findings;
+
+    [[nodiscard]] bool passed() const { return !withheld && !has_error(findings); }
 };
 
 }  // namespace shmemtune

@@ -39,7 +39,10 @@ public:
           tree_(tree),
           runner_(folder, progress),
           scratch_(folder + "/scratch"),
-          seen_{.settings = settings, .folder = folder, .left_out = tree.left_out()} {}
+          seen_{.settings = settings,
+                .folder = folder,
+                .left_out = tree.left_out(),
+                .objection = subject.objection} {}
 
     Verification run() && {
         for (const SanitizerTool tool : settings_.sanitizers) seen_.sanitizers.push_back({tool});
@@ -122,18 +125,26 @@ private:
 
     VerifyCheck check(const Arm& checked) {
         const CheckedOutput result = run_and_check(runner_, checked, "results", settings_.paired);
-        arms_are_mixed_ |= !ProbeEvents(result.output.text).empty();
+        if (!ProbeEvents(result.output.text).empty()) {
+            arms_are_mixed_ = true;
+            return {CheckStatus::not_run, "the instrumented program ran in its place",
+                    result.output.log};
+        }
         hung_ |= result.output.timed_out;
         return {result.failure.empty() ? CheckStatus::passed : CheckStatus::failed, result.failure,
                 result.log};
     }
 
     bool check_results() {
-        if (has_own_baseline()) seen_.baseline_results = check(baseline());
+        if (has_own_baseline() && settings_.times) seen_.baseline_results = check(baseline());
         if (seen_.baseline_results.failed()) return false;
         if (!subject_.demands_tma()) seen_.disabled_results = check(patched("DISABLE"));
         seen_.enabled_results = check(patched("ENABLE"));
-        return !hung_;
+        // Untimed, the baseline is needed only to tell whose fault a failure is.
+        if (has_own_baseline() && !settings_.times &&
+            (seen_.enabled_results.failed() || seen_.disabled_results.failed()))
+            seen_.baseline_results = check(baseline());
+        return !hung_ && !seen_.baseline_results.failed();
     }
 
     void give_up_proof(std::string problem, std::string remedy, std::string log = "") {

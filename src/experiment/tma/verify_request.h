@@ -22,11 +22,13 @@ struct VerifySubject {
     std::optional<std::string> patched;  ///< None for a kernel that was patched by hand.
     std::vector<std::string> kernels;    ///< Without scope or template arguments.
     std::vector<VerifyTransfer> transfers;
+    std::string objection;  ///< A fault that the review found. Runs that pass do not clear it.
 
     /// Such a call has no fallback, so the kernel cannot run under DISABLE.
     [[nodiscard]] bool demands_tma() const {
-        return std::ranges::any_of(
-            transfers, [](const VerifyTransfer& call) { return call.api.route == Route::tma; });
+        return std::ranges::any_of(transfers, [](const VerifyTransfer& call) {
+            return call.api.route == Route::tma || call.api.variant == "counted";
+        });
     }
 };
 
