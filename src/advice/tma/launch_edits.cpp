@@ -35,12 +35,14 @@ public:
             return use->kind == KernelUse::Kind::limit && use != limit;
         });
         if (uses_.empty()) return;
-        declare_bytes(donation);
+        const std::optional<std::size_t> declared = declare_bytes(donation);
+        if (declared && is_one_limit_enough(*declared)) raise_limit(*uses_[0], *declared, bytes_);
         for (const KernelUse* use : uses_) {
             if (limit != nullptr) {
                 rewriter_.replace_argument(use->statement, use->bytes, grown(own_bytes(*use)));
             } else {
-                raise_limit(*use, use->field.empty() ? grow_argument(*use) : grow_field(*use));
+                raise_limit(*use, anchor_of(*use),
+                            use->field.empty() ? grow_argument(*use) : grow_field(*use));
             }
             changes.push_back({use->place.line, use->kind == KernelUse::Kind::launch ? "launch"
                                                 : use->kind == KernelUse::Kind::grid_query
@@ -157,7 +159,8 @@ private:
         return lines;
     }
 
-    void declare_bytes(Donation donation) {
+    /// Returns the statement that it stands before, unless that is the function's first.
+    std::optional<std::size_t> declare_bytes(Donation donation) {
         const Lines declaration =
             donation == Donation::all
                 ? ask_device()
@@ -176,10 +179,13 @@ private:
             const std::vector<std::size_t>& row = statements_[*statements_[at].parent].children;
             for (auto one = std::ranges::find(row.rbegin(), row.rend(), at); one != row.rend();
                  ++one) {
-                if (serves_all(*one)) return rewriter_.insert_before(*one, declaration);
+                if (!serves_all(*one)) continue;
+                rewriter_.insert_before(*one, declaration);
+                return *one;
             }
         }
         rewriter_.insert_at_start(body_, declaration);
+        return std::nullopt;
     }
 
     void declare_before(const KernelUse& use, const Lines& lines) {
@@ -231,8 +237,20 @@ private:
         return loop;
     }
 
-    void raise_limit(const KernelUse& use, const std::string& amount) {
-        const std::size_t anchor = anchor_of(use);
+    [[nodiscard]] bool is_one_limit_enough(std::size_t statement) const {
+        const TextRange all{statements_[statement].range.begin,
+                            statements_[uses_.back()->statement].range.end};
+        const auto is_alike = [&](const KernelUse* use) {
+            return use->kernel == uses_[0]->kernel && !use->is_through_variable &&
+                   !contains(use->kernel, "<");
+        };
+        return is_limit_constant() && std::ranges::all_of(uses_, is_alike) &&
+               !contains(all.in(subject_.file.text), "cudaSetDevice") &&
+               !contains(all.in(subject_.file.text), "nvshmem_init") &&
+               !contains(all.in(subject_.file.text), "nvshmemx_init");
+    }
+
+    void raise_limit(const KernelUse& use, std::size_t anchor, const std::string& amount) {
         const auto serves = [&](const auto& earlier) {
             const TextRange between{statements_[earlier.second].range.begin,
                                     statements_[anchor].range.end};

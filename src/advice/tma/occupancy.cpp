@@ -113,8 +113,8 @@ private:
                      room),
                  row.place});
         } else if (!row.own_bytes_text.empty()) {
-            doubt(formatted("that `{}` is at most {} bytes, or the launch of line {} fails",
-                            row.own_bytes_text, room - row.own_bytes, row.place.line));
+            doubt(formatted("that `{}` is at most {} bytes, or the launch fails",
+                            row.own_bytes_text, room - row.own_bytes));
         }
     }
 

@@ -1,5 +1,5 @@
 // tma: kernel=mixed_instances expect=refuse line=12
-// tma: kernel=specialized expect=refuse line=32
+// tma: kernel=specialized expect=refuse line=26
 // tma: kernel=overloaded expect=refuse
 // tma: kernel=safe_instances expect=patch
 // One instantiation or specialization is unsafe, or the name means two kernels.

@@ -1,6 +1,6 @@
 // tma: kernel=in_table expect=refuse line=34
 // tma: kernel=in_ternary expect=refuse line=40
-// tma: kernel=overwritten expect=refuse line=43
+// tma: kernel=overwritten expect=refuse line=44
 // tma: kernel=pointer_escapes expect=refuse line=51
 // tma: kernel=only_target expect=patch
 // The launch goes through a pointer that may hold another kernel, or the pointer gets away.

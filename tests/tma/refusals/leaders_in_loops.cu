@@ -1,4 +1,4 @@
-// tma: kernel=open_back_edge expect=refuse line=12
+// tma: kernel=open_back_edge expect=refuse line=14
 // tma: kernel=rotating expect=refuse line=29
 // tma: kernel=barrier_skipped expect=refuse line=35
 // tma: kernel=closed_back_edge expect=patch

@@ -2,14 +2,14 @@
 // tma: kernel=braced_grid expect=patch
 // tma: kernel=known_range expect=patch
 // tma: kernel=plain_grid expect=patch
-// Without CUDA's own headers a loop drops out of the syntax tree, and Clang rejects a braced grid.
+// Without its header a loop drops out of the syntax tree. A braced grid is read from its tokens.
 #include <nvshmem.h>
 #include <nvshmemx.h>
-#include <cuda/std/array>
+#include "offsets.h"
 
 __global__ void unknown_range(char* dst, const char* src, int pe) {
     nvshmemx_putmem_block(dst + 65536, src, 65536, pe);
-    for (int at : cuda::std::array<int, 2>{0, 32768})
+    for (int at : Offsets{0, 32768})
         nvshmem_putmem(dst + at + threadIdx.x * 256, src, 256, pe);
 }
 

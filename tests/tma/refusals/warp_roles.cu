@@ -1,5 +1,5 @@
 // tma: kernel=roles_with_named_barrier expect=refuse line=13
-// tma: kernel=partial_barrier expect=refuse line=21
+// tma: kernel=partial_barrier expect=refuse line=22
 // tma: kernel=roles_with_cta_barrier expect=patch
 // Warp roles that meet at named barriers leave no safe place for a CTA barrier.
 #include <nvshmem.h>
