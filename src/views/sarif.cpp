@@ -29,7 +29,8 @@ Json location_of(const SourcePlace& place) {
 
 Json result_of(const LintFinding& one, std::size_t rule) {
     const Finding& finding = one.finding;
-    const std::string fix = finding.fix.empty() ? "" : ". Fix: " + finding.fix;
+    const std::string stop = finding.message.ends_with('.') ? "" : ".";
+    const std::string fix = finding.fix.empty() ? "" : stop + " Fix: " + finding.fix;
     Json result{{"ruleId", finding.id},
                 {"ruleIndex", rule},
                 {"level", name_of(finding.severity)},
@@ -67,7 +68,10 @@ Json sarif_log(std::span<const LintFinding> findings) {
         driver["rules"].push_back(
             {{"id", rule.id}, {"shortDescription", text_object(rule.summary)}});
     Json log{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}};
-    log["runs"].push_back({{"tool", {{"driver", driver}}}, {"results", results}});
+    // A run with results must name a unit. Ours is the byte, which for ASCII is the same.
+    log["runs"].push_back({{"tool", {{"driver", driver}}},
+                           {"columnKind", "unicodeCodePoints"},
+                           {"results", results}});
     return log;
 }
 

@@ -128,6 +128,8 @@ TEST_F(Analyze, SarifHasRulesLevelsAndRegions) {
     const auto& rules = log["runs"][0]["tool"]["driver"]["rules"];
     EXPECT_EQ(rules[result["ruleIndex"].get<int>()]["id"], result["ruleId"]);
     EXPECT_EQ(result["level"], "error");
+    EXPECT_THAT(result["message"]["text"].get<std::string>(), HasSubstr("the data. Fix: Make"));
+    EXPECT_EQ(log["runs"][0]["columnKind"], "unicodeCodePoints");
     const auto& location = result["locations"][0]["physicalLocation"];
     EXPECT_EQ(location["artifactLocation"]["uri"], "file://" + path);
     EXPECT_EQ(location["region"]["startLine"], 3);
