@@ -132,6 +132,19 @@ TEST(KernelProfile, LanesWithDifferentMasksAreNotUniform) {
          {"if (__match_any_sync(~0u, 0)) SEND;", "unknown", {}, 4, unknown}});
 }
 
+TEST(KernelProfile, APolledValueMayDifferBetweenThreads) {
+    const SourceFile file = kernels_with(
+        {"if (*(volatile int*)b) SEND;", "if (cuda::atomic_ref<int>(*b).load()) SEND;",
+         R"(int x; asm("ld.acquire.sys.s32 %0, [%1];" : "=r"(x) : "l"(b)); if (x) SEND;)",
+         R"(int x; asm("ld.global.s32 %0, [%1];" : "=r"(x) : "l"(b)); if (x) SEND;)",
+         "while (*(volatile int*)b == 0) {} SEND;"},
+        "4, 128", "#include <cuda/atomic>");
+    std::vector<Uniformity> found;
+    for (const Kernel& kernel : file.kernels)
+        found.push_back(Profiled(kernel).call().reach.uniformity);
+    EXPECT_THAT(found, ElementsAre(unknown, unknown, unknown, grid, grid));
+}
+
 TEST(KernelProfile, NeedsNoDimensionsForALeader) {
     expect_guards("ctas, threads",
                   {{"SEND;", "every thread", {}, {}, grid},

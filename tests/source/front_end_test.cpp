@@ -180,9 +180,9 @@ TEST(FrontEnd, ReportsCallsThatItCannotFollow) {
         __device__ void again(int n) { if (n) again(n - 1); }
         template <int N> __device__ void fan() { fan<N - 1>(); fan<N - 1>(); }
         template <> __device__ void fan<0>() {}
-        __global__ void k() { elsewhere(); again(3); nvshmemx_put_sideways(); fan<28>(); asm("exit;"); })");
-    for (const char* id :
-         {"undefined-callee", "recursion", "unknown-api", "ptx-exit", "too-many-calls"}) {
+        __global__ void k() { elsewhere(); again(3); nvshmemx_put_sideways(); fan<28>(); top: asm("exit;"); goto top; })");
+    for (const char* id : {"undefined-callee", "recursion", "unknown-api", "ptx-exit",
+                           "backward-goto", "too-many-calls"}) {
         EXPECT_THAT(ids(file.kernels.at(0).gaps), Contains(id));
     }
 }

@@ -47,6 +47,7 @@ std::string fix_for(const Gap& gap) {
         {"undefined-callee", "if it communicates, analyze a file that includes its definition"},
         {"unknown-api", "check the name, or give the -I flag of the header that declares it"},
         {"device-launch", "read the launched kernel's own profile"},
+        {"backward-goto", "write it as a loop"},
         {"ptx-exit", "leave the kernel with `return`"},
         {"recursion", ""},
         {"too-many-calls", ""}};

@@ -128,7 +128,9 @@ Value Evaluator::unwrapped(const Expression& expression, Values& values, const T
         case Expression::Kind::operation:
             return algebra_.among(with_linear_index(algebra_.apply(expression.name, operands)),
                                   threads);
-        case Expression::Kind::load: return load(operands.at(0));
+        case Expression::Kind::load:  // What is polled may change between two threads' loads.
+            if (expression.name == "volatile" && !shared_tickets_.contains(operands.at(0))) break;
+            return load(operands.at(0));
         case Expression::Kind::pure:
             // With no operands it is a literal, which need not equal the next of its name.
             if (operands.empty()) return algebra_.fresh({.level = Uniformity::grid});

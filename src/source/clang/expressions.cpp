@@ -193,7 +193,11 @@ const Node* Translator::cast(const clang::CastExpr& from) {
     switch (from.getCastKind()) {
         case clang::CK_LValueToRValue: {
             const clang::FieldDecl* part = from.getSubExpr()->getSourceBitField();
-            return part != nullptr ? bit_field(from, *operand, *part) : operand;
+            if (part != nullptr) return bit_field(from, *operand, *part);
+            if (!from.getSubExpr()->getType().isVolatileQualified()) return operand;
+            Node* node = make(Kind::cast, &from, {operand});
+            node->name = "volatile";
+            return node;
         }
         case clang::CK_NoOp:
         case clang::CK_FunctionToPointerDecay:

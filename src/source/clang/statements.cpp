@@ -22,7 +22,13 @@ const Node* Translator::statement(const Stmt* from) {
         case Stmt::BreakStmtClass: return make(Kind::stop_loop, from);
         case Stmt::ContinueStmtClass: return make(Kind::next_round, from);
         case Stmt::GotoStmtClass:
-        case Stmt::IndirectGotoStmtClass: return make(Kind::jump, from);
+        case Stmt::IndirectGotoStmtClass: {
+            Node* node = make(Kind::jump, from);
+            const auto* direct = dyn_cast<clang::GotoStmt>(from);
+            const clang::LabelStmt* target = direct ? direct->getLabel()->getStmt() : nullptr;
+            if (!target || token_at(target->getIdentLoc()) < node->token) node->name = "back";
+            return node;
+        }
         case Stmt::CaseStmtClass:
         case Stmt::DefaultStmtClass:
             // A label inside another statement, as in Duff's device, is a jump's target.

@@ -147,6 +147,7 @@ Value Lowering::cast(const Node& node) {
     if (value.kind == Value::Kind::record && to != Type::Kind::boolean) return value;
     if (value.kind == Value::Kind::pointer && to == Type::Kind::boolean) return scalar(constant(1));
     Expression result = read(value, *operand.type);
+    if (result.kind == Expression::Kind::load && !node.name.empty()) result.name = node.name;
     if (from == Type::Kind::real && to != Type::Kind::real) {
         return scalar(pure("convert", {std::move(result)}));
     }

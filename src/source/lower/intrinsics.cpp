@@ -213,7 +213,13 @@ std::optional<Value> Lowering::instruction(const PtxInstruction& ptx, const Node
     if (stem == "trap") return intrinsic("trap", node.token);
     if (operands.size() < 2) return std::nullopt;
     if (stem == "mov" || stem == "cvta") return scalar(operands[1]);
-    if (stem == "ld") return snapshot(read(memory(operands[1]), {}), node.token);
+    if (stem == "ld") {
+        Expression value = read(memory(operands[1]), {});
+        for (const char* polling : {".volatile", ".relaxed", ".acquire"}) {
+            if (contains(opcode, polling)) value.name = "volatile";
+        }
+        return snapshot(value, node.token);
+    }
     if (stem == "st") {
         write(memory(operands[0]), scalar(operands[1]), {.bytes = ptx_access_bytes(opcode)},
               node.token);

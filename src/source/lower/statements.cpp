@@ -88,6 +88,10 @@ void Lowering::execute(const Node& node) {
         case Kind::next_round: leave_round(Statement::Kind::next_round, node.token); break;
         case Kind::jump:
             emit(Statement::Kind::opaque, node.token).name = "goto";
+            if (node.name == "back") {
+                add_gap("backward-goto", "the loop that this goto makes is not followed",
+                        node.token);
+            }
             frame_->leaves_early = true;  // What follows a return may still run.
             break;
         case Kind::assembly: assembly(node); break;

@@ -114,8 +114,8 @@ inline void atomic_thread_fence(memory_order, thread_scope = thread_scope_system
     Held value; \
     name() = default; \
     name(Held initial) : value(initial) {} \
-    T load(int = 0) const { return value; } \
-    operator T() const { return value; } \
+    T load(int = 0) const { return *(volatile T*)&value; } \
+    operator T() const { return load(); } \
     void store(T x, int = 0) const { *(T*)&value = x; } \
     bool compare_exchange_strong(T& old, T x, int = 0, int = 0) const { \
         T wanted = old; old = atomicCAS((T*)&value, old, x); return old == wanted; } \
