@@ -7,7 +7,7 @@ namespace {
 
 using enum ApiOperation;
 using enum Severity;
-using Kind = HostStep::Kind;
+using StepKind = HostStep::Kind;
 
 /// An address that a step hands to NVSHMEM.
 struct Use {
@@ -48,7 +48,7 @@ std::vector<Use> uses_of(const HostFunction& function, const HostStep& step) {
 
 /// Whether it may wait for earlier work, or make one stream wait for another.
 bool may_order(const HostFunction& function, const HostStep& step) {
-    return function.hides(step) || step.kind == Kind::cuda || step.kind == Kind::fill ||
+    return function.hides(step) || step.kind == StepKind::cuda || step.kind == StepKind::fill ||
            calls(step, {allocate, other});
 }
 
@@ -141,7 +141,7 @@ void check_streams(const HostFunction& function) {
         if (use.operation == wait) check_wait(function, use, uses);
     }
     for (std::size_t position = 0; position < function.steps.size(); ++position) {
-        if (function.steps[position].kind == Kind::fill) check_fill(function, position, uses);
+        if (function.steps[position].kind == StepKind::fill) check_fill(function, position, uses);
     }
 }
 

@@ -7,22 +7,22 @@
 namespace shmemtune::host {
 namespace {
 
-using Kind = HostStep::Kind;
+using StepKind = HostStep::Kind;
 
 Origin stream_of(const Term& stream) {
     return stream.number == 0 ? Origin{Origin::Kind::default_stream} : stream.origin;
 }
 
 /// For a function of the prelude. None if it neither waits for the GPU nor talks to other PEs.
-std::optional<Kind> kind_of(std::string_view name, const std::vector<Term>& arguments) {
+std::optional<StepKind> kind_of(std::string_view name, const std::vector<Term>& arguments) {
     if (is_one_of(name, {"cudaMemset", "cudaMemcpy"}) && !arguments.empty() &&
         arguments[0].origin.kind == Origin::Kind::heap)
-        return Kind::fill;
-    if (name.starts_with("MPI_")) return Kind::unknown;
+        return StepKind::fill;
+    if (name.starts_with("MPI_")) return StepKind::unknown;
     const bool is_harmless = name.starts_with("cudaGet") || name.starts_with("cudaPeek") ||
                              name.starts_with("cudaStreamCreate") ||
                              name.starts_with("cudaEventCreate");
-    return name.starts_with("cu") && !is_harmless ? std::optional(Kind::cuda) : std::nullopt;
+    return name.starts_with("cu") && !is_harmless ? std::optional(StepKind::cuda) : std::nullopt;
 }
 
 }  // namespace
@@ -54,11 +54,11 @@ void Walker::create_stream(const Node& node, const std::vector<Term>& arguments)
     variables_.set(*arguments[0].target, {.origin = {kind, ++last_id_}});
 }
 
-HostStep& Walker::add_step(Kind kind, const Node& node, const std::vector<Term>& arguments) {
+HostStep& Walker::add_step(StepKind kind, const Node& node, const std::vector<Term>& arguments) {
     // A callee's steps are its own, and its caller has one that stands for them all.
-    if (!calls_in_.empty()) kind = Kind::unknown;
+    if (!calls_in_.empty()) kind = StepKind::unknown;
     HostStep& step = steps_.emplace_back(HostStep{.kind = kind, .scopes = scopes_, .loop = loop_});
-    if (kind == Kind::unknown || kind == Kind::cuda) return step;
+    if (kind == StepKind::unknown || kind == StepKind::cuda) return step;
     step.place = syntax::place_of(unit_, node.token);
     step.text = syntax::line_of(unit_, node.token);
     step.name = node.name;
@@ -70,13 +70,13 @@ void Walker::add_call_step(const Node& node, const std::optional<ApiFunction>& a
                            const std::vector<Term>& arguments) {
     if (!calls_in_.empty() || (api && api->operation == ApiOperation::query)) return;
     if (api) {
-        HostStep& step = add_step(Kind::api, node, arguments);
+        HostStep& step = add_step(StepKind::api, node, arguments);
         step.api = api;
         if (api->scope == Scope::stream && !arguments.empty())
             step.stream = stream_of(arguments.back());
     } else if (may_run_anything(node)) {
-        add_step(Kind::unknown, node);
-    } else if (const std::optional<Kind> kind = kind_of(node.name, arguments)) {
+        add_step(StepKind::unknown, node);
+    } else if (const std::optional<StepKind> kind = kind_of(node.name, arguments)) {
         add_step(*kind, node, arguments);
     }
 }
@@ -84,8 +84,9 @@ void Walker::add_call_step(const Node& node, const std::optional<ApiFunction>& a
 void Walker::add_launch_step(const Node& node, const Request& request) {
     const std::vector<NamedKernel>& kernels = request.kernel.kernels;
     const bool is_known = kernels.size() == 1 && !request.kernel.may_be_other;
-    HostStep& step = add_step(is_known ? Kind::launch : Kind::unknown, node, request.arguments);
-    if (step.kind != Kind::launch) return;
+    HostStep& step =
+        add_step(is_known ? StepKind::launch : StepKind::unknown, node, request.arguments);
+    if (step.kind != StepKind::launch) return;
     step.name = kernels[0].function->full_name;
     step.stream = stream_of(request.stream);
 }
@@ -93,7 +94,7 @@ void Walker::add_launch_step(const Node& node, const Request& request) {
 void Walker::keep_steps() {
     std::vector<HostStep> steps = std::exchange(steps_, {});
     const auto may_communicate = [](const HostStep& step) {
-        return step.kind == Kind::api || step.kind == Kind::launch;
+        return step.kind == StepKind::api || step.kind == StepKind::launch;
     };
     if (!is_device_ && std::ranges::any_of(steps, may_communicate))
         found_.steps.push_back(std::move(steps));

@@ -74,11 +74,13 @@ private:
     Origin origin_of_result(const ApiFunction& api);
     void create_stream(const Node& node, const std::vector<Term>& arguments);
 
-    // launches.cpp
+    // calls.cpp
     Term call(const Node& node);
     std::optional<Term> step_into(const Function& function, const Node& node,
                                   const std::vector<Term>& arguments);
     void forget_arguments(const Node& node, const std::vector<Term>& arguments);
+
+    // launches.cpp
     void note_call(const Node& node, const ApiFunction& api, const std::vector<Term>& arguments);
     std::optional<Request> request_of(const Node& node, const std::vector<Term>& arguments);
     void configure(Request& request, const Term& configuration);
