@@ -118,6 +118,9 @@ TEST(KernelProfile, IntegersWrapAsInC) {
          {"if ((threadIdx.x - 32) / 32 == 0) SEND;", "every lane of warp 1", 32, 4, warp},
          {"if ((int)(threadIdx.x - 32) < 0) SEND;", "every lane of warp 0", 32, 4, warp},
          {"if (blockIdx.x - 1 < 2) SEND;", "every thread", 1024, 2, cta},
+         {"if ((int)((size_t)(tid - 32) / 2) < 0) SEND;", "unknown", {}, 4, unknown},
+         {"if (((size_t)(tid - 32) | 1) > (size_t)-tid) SEND;", "unknown", {}, 4, unknown},
+         {"if (blockIdx.x - 1 <= b[tid]) SEND;", "unknown", {}, 4, unknown},
          {"if ((uint8_t)n == 0) SEND;", "every thread", 1024, 4, grid},
          {"if ((uint8_t)(tid + n) == 0) SEND;", "unknown", {}, 4, unknown}});
 }

@@ -105,6 +105,11 @@ const LintCase correctness[] = {
         nvshmemx_region_start_block(&region, nullptr);
         if (n == 0) { [[|| nvshmemx_region_stop_block(region);]] return; } //!
         nvshmemx_region_stop_block(region);)"},
+    {"warning nbi-result-read-early", R"(nvshmemx_region_handle_t region;
+        nvshmemx_region_start_block(&region, nullptr);
+        nvshmemx_int_get_nbi_block(dst, src, 128, pe);
+        nvshmemx_region_stop_block(region); [[|| nvshmem_quiet();]]
+        flag[tid] = dst[tid]; //!)"},
     {"warning ignored-route-status",
      "[[|| flag[0] =]] nvshmemx_put<int, POINTER_TMA>(dst, src, n, pe); //!"},
     {"warning ignored-route-status", R"(

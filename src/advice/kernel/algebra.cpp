@@ -169,7 +169,10 @@ Value Algebra::fresh(Atom atom) {
 Value Algebra::derived(Atom atom) {
     Value& known = derived_[{atom.operation, atom.operands}];
     if (known) return known;
-    for (const Value operand : atom.operands) atom.level = std::max(atom.level, operand->level());
+    for (const Value operand : atom.operands) {
+        atom.level = std::max(atom.level, operand->level());
+        atom.may_be_huge = atom.may_be_huge || operand->may_be_huge();
+    }
     return known = fresh(std::move(atom));
 }
 
@@ -207,7 +210,8 @@ Value Algebra::either(Value a, Value b, Uniformity level) {
     b = add(b, common, -1);
     Atom rest{.level = std::max({level, a->level(), b->level()}),
               .range = hull(a->range(), b->range()),
-              .multiple = std::min(a->multiple(), b->multiple())};
+              .multiple = std::min(a->multiple(), b->multiple()),
+              .may_be_huge = a->may_be_huge() || b->may_be_huge()};
     if (a->pointer() && b->pointer()) {
         rest.is_pointer = true;
         if (a->pointer()->space == b->pointer()->space) rest.space = a->pointer()->space;

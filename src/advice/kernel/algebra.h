@@ -57,6 +57,8 @@ struct Atom {
     bool counts_whole_warps = false;  ///< It has an unknown block size as a factor.
     /// An atomic's result: each value is drawn once in the grid, or once in each CTA.
     std::optional<Uniformity> ticket_of;
+    bool may_be_huge =
+        false;  ///< It comes from a value that wrapped round, so it is not taken to be small.
     std::size_t id = 0;
 };
 
@@ -94,6 +96,7 @@ struct Sum {
     [[nodiscard]] Range range_of_terms() const;
     [[nodiscard]] Range range() const;
     [[nodiscard]] bool is_boolean() const { return range().least >= 0 && range().most <= 1; }
+    [[nodiscard]] bool may_be_huge() const;
     /// Powers of two.
     [[nodiscard]] std::int64_t multiple_of_terms() const;
     [[nodiscard]] std::int64_t multiple() const;

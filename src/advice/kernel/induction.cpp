@@ -94,7 +94,8 @@ void Induction::blur(Values& values, const Values& before, Uniformity parting,
         const Value rest = algebra.add(value, kept, -1);
         value = algebra.add(kept, algebra.fresh({.level = std::max(parting, rest->level()),
                                                  .range = rest->range(),
-                                                 .multiple = rest->multiple()}));
+                                                 .multiple = rest->multiple(),
+                                                 .may_be_huge = rest->may_be_huge()}));
     }
 }
 

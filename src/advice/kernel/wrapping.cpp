@@ -28,7 +28,7 @@ Range likely_range(Value value) {
         Range range = atom->range == Range{} ? Range{0, small} : atom->range;
         if (range.most == endless) range.most = std::max(range.least, small);
         if (range.least == -endless) range.least = std::min(range.most, -small);
-        total = total + range * Range{factor, factor};
+        total = total + (atom->may_be_huge ? atom->range : range) * Range{factor, factor};
     }
     return total;
 }
@@ -40,6 +40,11 @@ const Atom* wrapped_difference_in(Value value) {
 
 }  // namespace
 
+bool Sum::may_be_huge() const {
+    constexpr Range moderate{-(std::int64_t{1} << 31), std::int64_t{1} << 31};
+    return !lies_in(likely_range(this), moderate);
+}
+
 Value Algebra::wrap(Value value, IntegerType type) {
     const Range limits = range_of(type);
     const bool is_wide = type.bits >= 32;
@@ -48,11 +53,12 @@ Value Algebra::wrap(Value value, IntegerType type) {
     const bool is_a_difference =
         is_wide && !type.is_signed && lies_in(range, range_of({type.bits, true}));
     if (type.bits >= 63 || (is_a_difference && !value->terms.empty())) {
-        return derived({std::string(wrapped_difference),
-                        {value, constant(type.bits)},
-                        Uniformity::grid,
-                        limits,
-                        value->multiple()});
+        return derived({.operation = std::string(wrapped_difference),
+                        .operands = {value, constant(type.bits)},
+                        .level = Uniformity::grid,
+                        .range = limits,
+                        .multiple = value->multiple(),
+                        .may_be_huge = true});
     }
     const Value least = constant(limits.least);
     return add(binary("&", add(value, least, -1), constant(limits.most - limits.least)), least);
@@ -64,7 +70,8 @@ Value Algebra::compare_wrapped(std::string_view operation, Value a, Value b) {
     const bool is_left = wrapped_difference_in(a) != nullptr;
     const Atom* wrapped = wrapped_difference_in(is_left ? a : b);
     if (!wrapped) return nullptr;
-    const IntegerType half{static_cast<int>(wrapped->operands[1]->constant) - 1, false};
+    const IntegerType half{std::min(static_cast<int>(wrapped->operands[1]->constant) - 1, 62),
+                           false};
     const Value other = is_left ? b : a;
     if (wrapped_difference_in(other) || !lies_in(likely_range(other), range_of(half)))
         return nullptr;
@@ -73,6 +80,7 @@ Value Algebra::compare_wrapped(std::string_view operation, Value a, Value b) {
     const Value plain =
         is_left ? binary(operation, difference, b) : binary(operation, a, difference);
     if (operation == "==" || operation == "!=") return plain;
+    if (other->range().least < 0) return nullptr;  // It may have wrapped round too.
     const Value wraps = is_negative(difference);
     return operation.starts_with('<') == is_left ? logical("&&", is_zero(wraps), plain)
                                                  : logical("||", wraps, plain);
