@@ -1,5 +1,6 @@
 #include "cli/verify_options.h"
 
+#include <filesystem>
 #include <fstream>
 
 #include "cli/flag_values.h"

@@ -100,6 +100,7 @@ TEST_F(TmaVerify, OnlyAGainThatComesFromTmaIsKept) {
     EXPECT_EQ(verify("ON=400"), "1 revert verify-no-gain");
     EXPECT_EQ(reply.json()["outcome"], "TMA is not useful or not supported for this target");
     EXPECT_EQ(verify("ON=500 OFF=900"), "1 revise verify-no-gain");
+    EXPECT_EQ(verify("ON=410 OFF=330"), "1 revise verify-faster-without-tma");
     EXPECT_EQ(verify("OFF=100"), "1 revise verify-gain-not-from-tma");
     EXPECT_EQ(verify("EDIT=/copy/d"), "3 gather-evidence verify-unproven");
     EXPECT_EQ(seen["proof"]["status"], "gates-hold");

@@ -154,11 +154,12 @@ TEST(Instrument, TheProbeCompilesAgainstRealNvshmemAndWatchesItsCopies) {
     Toolchain toolchain = find_nvshmem(site, environment, runner);
     find_nvcc(toolchain, environment, runner);
     const TempFolder folder;
-    const CommandResult built = run_shell(
-        shell_command({toolchain.nvcc, "-std=c++17", "-arch=sm_90", "-rdc=true", "-ptx", "-Werror",
-                       "all-warnings", "-I" + toolchain.include_folder,
-                       "-I" SOURCE_DIR "/examples/tma", "-o", folder.path() + "/mixed.ptx",
-                       folder.write("mixed.cu", *instrumented_text(mixed_subject()))}));
+    const std::string examples = SOURCE_DIR "/examples/tma";
+    const CommandResult built =
+        run_shell(shell_command({toolchain.nvcc, "-std=c++17", "-arch=sm_90", "-rdc=true", "-ptx",
+                                 "-Werror", "all-warnings", "-I" + toolchain.include_folder,
+                                 "-I" + examples, "-o", folder.path() + "/mixed.ptx",
+                                 folder.write("mixed.cu", *instrumented_text(mixed_subject()))}));
     ASSERT_EQ(built.status, 0) << built.output;
     // Only the redirected copy functions call this one.
     EXPECT_TRUE(contains(folder.read("mixed.ptx"), "note_copy"));

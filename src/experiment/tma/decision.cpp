@@ -3,6 +3,7 @@
 #include <set>
 
 #include "experiment/tma/caveats.h"
+#include "stats/quantile.h"
 #include "support/format.h"
 #include "support/phrases.h"
 
@@ -133,6 +134,25 @@ Ruling rule_on_gain(const Verification& seen) {
     return {keep, "", formatted("its results pass, TMA ran, and it is {}", gain)};
 }
 
+/// A patch that also removes a copy can gain by that, and lose it again to TMA.
+Objection object_to_tma_alone(const Verification& seen) {
+    const ContrastResult* ablation = seen.timing->ablation();
+    if (ablation == nullptr || ablation->judged.verdict != ChangeVerdict::worse)
+        return std::nullopt;
+    const auto baseline = seen.timing->runs.values_of(VerifyTiming::baseline_arm);
+    const auto disabled = seen.timing->runs.values_of(VerifyTiming::ablation_arm);
+    const PairedSettings& settings = seen.settings.paired;
+    if (baseline.empty() ||
+        settings.metric.speedup(median_value(baseline), median_value(disabled)) <
+            1 + settings.threshold)
+        return std::nullopt;
+    return Ruling{revise, "verify-faster-without-tma",
+                  formatted("the patch is {} with TMA as without, and without it has a better "
+                            "median than the baseline",
+                            describe_speedup(*ablation->judged.speedup)),
+                  "Try the rest of the patch without the donation."};
+}
+
 Ruling rule_on_timing(const Verification& seen) {
     const ContrastResult& contrast = seen.timing->gain();
     const PairedSettings& settings = seen.settings.paired;
@@ -174,7 +194,8 @@ Ruling rule_on(const Verification& seen) {
         if (objection) return *objection;
     }
     if (seen.timing) {
-        const Objection objection = object_to_launches(seen.timing->runs);
+        Objection objection = object_to_launches(seen.timing->runs);
+        if (!objection) objection = object_to_tma_alone(seen);
         return objection ? *objection : rule_on_timing(seen);
     }
     if (seen.settings.times) {
