@@ -200,6 +200,14 @@ private:
             test.name != "<" || test.operands[0].kind != Term::variable ||
             loop.other[0].result != test.operands[0].number)
             return false;
+        // A narrow counter or index could wrap round before the copy ends.
+        const auto is_narrow = [](const Expression& part) {
+            return std::ranges::any_of(part.wraps,
+                                       [](const IntegerType& type) { return type.bits < 32; });
+        };
+        for (const Expression& value : {test, loop.other[0].operands[0], to_, from_}) {
+            if (has_part(value, is_narrow)) return false;
+        }
         const std::size_t counter = *loop.other[0].result;
         const Expression any = new_variable();
         const Expression offset = apply("*", any, constant(work[0].bytes));
