@@ -28,6 +28,7 @@ struct WrittenStatement {
     std::vector<std::size_t> children;
     std::string callee;  ///< If the statement is one call and nothing else.
     std::vector<TextRange> arguments;
+    bool may_change_device = false;  ///< It calls cudaSetDevice, if only through a helper.
 };
 
 /// What forbids a patch, and what the author could change.
@@ -47,6 +48,7 @@ struct KernelUse {
     std::size_t statement = 0;
     std::string kernel;  ///< An expression for it, with any deduced template arguments written out.
     bool is_through_variable = false;
+    bool differs_by_build = false;       ///< Skipped code may give it other dimensions.
     std::vector<std::string> instances;  ///< One for each instantiation of the code around it.
     /// The amount. If it is left out, the empty place after the last argument.
     TextRange bytes;
@@ -91,6 +93,9 @@ struct LaidOutFile {
 
 /// Of the function or lambda that the statement is in.
 std::size_t body_around(const LaidOutFile& file, std::size_t statement);
+
+/// The innermost one. None for a place in another file, or outside every function.
+std::optional<std::size_t> statement_at(const LaidOutFile& file, const SourcePlace& place);
 
 std::size_t line_of(const LaidOutFile& file, std::size_t offset);
 bool is_instance(const KernelLayout& layout, const Kernel& kernel);

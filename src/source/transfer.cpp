@@ -82,8 +82,10 @@ auto fields(SourceFile& value) {
 }
 
 auto fields(WrittenStatement& value) {
-    auto& [kind, range, is_editable, previous_end, parent, children, callee, arguments] = value;
-    return std::tie(kind, range, is_editable, previous_end, parent, children, callee, arguments);
+    auto& [kind, range, is_editable, previous_end, parent, children, callee, arguments,
+           changes_device] = value;
+    return std::tie(kind, range, is_editable, previous_end, parent, children, callee, arguments,
+                    changes_device);
 }
 
 auto fields(Obstacle& value) {
@@ -92,10 +94,10 @@ auto fields(Obstacle& value) {
 }
 
 auto fields(KernelUse& value) {
-    auto& [kind, place, statement, kernel, is_indirect, instances, bytes, config, field, check] =
-        value;
-    return std::tie(kind, place, statement, kernel, is_indirect, instances, bytes, config, field,
-                    check);
+    auto& [kind, place, statement, kernel, is_indirect, differs, instances, bytes, config, field,
+           check] = value;
+    return std::tie(kind, place, statement, kernel, is_indirect, differs, instances, bytes, config,
+                    field, check);
 }
 
 auto fields(WrittenCopy& value) {

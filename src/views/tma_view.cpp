@@ -76,9 +76,11 @@ std::string tma_headline(const TmaReport& report, const TmaKernel& kernel) {
     }
     if (report.diff.empty())
         return name + " could be patched, but another of the named kernels cannot.";
-    return formatted("{} {} {}. Only --verify shows whether TMA is faster.", name,
-                     report.action == TmaReport::Action::applied ? "was" : "is, by this diff,",
-                     is_repair ? "mended" : "patched for TMA");
+    return formatted("{} {}{}. Only --verify shows whether TMA is faster.",
+                     report.action == TmaReport::Action::applied
+                         ? (is_repair ? "Mended" : "Patched")
+                         : (is_repair ? "The diff mends" : "The diff patches"),
+                     name, is_repair ? "" : " for TMA");
 }
 
 void add_tma_details(Document& document, int level, const TmaReport& report) {

@@ -213,6 +213,55 @@ TEST(TmaLaunches, ACheckThatReturnsIsNotTakenIntoAnotherFunction) {
     EXPECT_THAT(code, HasSubstr("; cudaFuncSetAttribute(k,"));
 }
 
+TEST(TmaLaunches, AMacroThatMayNotRunItsArgumentIsNoCheck) {
+    const std::string code =
+        patched(
+            with_host(
+                "#ifdef NDEBUG\n#define CHECK(call)\n#else\n#define CHECK(call) assert(call == "
+                "0)\n#endif\n"
+                "void run(char* p) {\n    CHECK(cudaGetLastError());\n    k<<<1, 64>>>(p, 64);\n}"))
+            .code();
+    EXPECT_THAT(code, HasSubstr("; cudaFuncSetAttribute(k,"));
+}
+
+TEST(TmaLaunches, TheLimitLeavesALoopOnlyIfTheDeviceStays) {
+    const auto is_in_loop = [](const std::string& helper) {
+        const std::string code =
+            patched(with_host("void prepare(int i) { " + helper +
+                              " }\nvoid run(char* p) {\n"
+                              "    for (int i = 0; i < 2; ++i) {\n        prepare(i);\n        "
+                              "k<<<1, 64>>>(p, 64);\n    }\n}"))
+                .code();
+        return code.find("cudaFuncSetAttribute") > code.find("prepare(i);");
+    };
+    EXPECT_TRUE(is_in_loop("cudaSetDevice(i);"));
+    EXPECT_FALSE(is_in_loop(""));
+}
+
+TEST(TmaLaunches, DeducedTemplateArgumentsAreWrittenOutForTheLimit) {
+    const std::string code = patched(
+                                 "template <typename T>\n__global__ void k(T* p) { "
+                                 "nvshmemx_putmem_block(p, p, 4096, 1); }\n"
+                                 "template <typename T>\nvoid run(T* p, int* q) {\n    k<<<1, "
+                                 "64>>>(q);\n    k<<<1, 64>>>(p);\n}\n"
+                                 "template void run<float>(float*, int*);\n")
+                                 .code();
+    EXPECT_THAT(
+        code, testing::ContainsRegex("SetAttribute.k<int>,.*>>>.q.;.*SetAttribute.k<T>,.*>>>.p.;"));
+}
+
+TEST(TmaCommand, ALeadersGiveTakesItsDeclarationsAlongButNoAssignment) {
+    const auto with_leader = [](const std::string& before) {
+        return patched(kernel_with(
+            "__shared__ char all[32768];\nchar* lent = all;\nif (threadIdx.x == 0) {\n" + before +
+            "\nnvshmemx_give_smem(lent, bytes);\n}\n" + one_put));
+    };
+    EXPECT_THAT(with_leader("int bytes = 16384;").code(),
+                HasSubstr("= all; int bytes = 16384; nvshmemx_give_smem(lent, bytes);"));
+    EXPECT_THAT(with_leader("int bytes = 16384;\nlent += 1024;").ids("blockers"),
+                ElementsAre("partial-registration"));
+}
+
 TEST(TmaLaunches, AWholeSmIsOfferedAndThenAskedOfTheDevice) {
     const std::string source = with_host("void run(char* p) {\n    k<<<32, 256>>>(p, 1 << 23);\n}");
     EXPECT_THAT(patched(source).ids("findings"), ElementsAre("tma-larger-donation"));

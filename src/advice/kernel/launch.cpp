@@ -92,8 +92,13 @@ Launch::Launch(const Kernel& kernel, const LaunchSite* site, const Assumptions& 
         Count number = written ? number_of(*written) : std::nullopt;
         if (!number) number = assumed(formatted("{}.{}", size, "xyz"[axis]));
         if (number && *number >= 1 && *number <= most) return number;
-        // A kernel that never asks for its y or z is taken to have none.
-        if (axis > 0 && !mentions(kernel.body, formatted("{}.{}", index, "xyz"[axis]))) return 1;
+        // A kernel that never asks for its y or z is taken to have none, unless the launch sets
+        // one.
+        const bool is_set =
+            index == "threadIdx" && written != nullptr && !written->text.empty() &&
+            (site->block[0].number || !written->text.ends_with(formatted(".{}", "xyz"[axis])));
+        if (axis > 0 && !is_set && !mentions(kernel.body, formatted("{}.{}", index, "xyz"[axis])))
+            return 1;
         return std::nullopt;
     };
     constexpr auto limit = static_cast<std::int64_t>(most_threads);

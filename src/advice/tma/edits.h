@@ -21,6 +21,9 @@ std::string ask_for(Donation donation);
 void write_draft(const Subject& subject, const Draft& draft, Donation donation, Rewriter& rewriter,
                  Changes& changes);
 
+/// Makes `helper(); return;` of `return helper();`, so that a release can go between them.
+void write_plain_returns(const Subject& subject, Rewriter& rewriter, Changes& changes);
+
 /// Takes each call out from under its guard.
 void write_unguarded(const Subject& subject, const std::vector<LeadersCall>& calls,
                      Rewriter& rewriter, Changes& changes);

@@ -1,6 +1,7 @@
 #include "advice/tma/flow.h"
 
 #include "advice/lint/tma_facts.h"
+#include "source/raw_text.h"
 
 namespace shmemtune::tma {
 
@@ -153,6 +154,18 @@ bool Flow::may_be_oldest() const {
     return release_is(target, 7) != false;
 }
 
+bool is_name(std::string_view piece) {
+    return is_letter(piece[0]) || piece[0] == '_';
+}
+
+bool is_declaration(const LaidOutFile& file, std::size_t statement) {
+    auto pieces = code_pieces(file.statements[statement].range.in(file.text), 4);
+    if (file.statements[statement].kind != WrittenStatement::Kind::simple || !is_name(pieces[0]))
+        return false;
+    std::erase(pieces, "*");
+    return pieces.size() > 1 && is_name(pieces[1]);
+}
+
 Kernel with_general_launches(const Subject& subject, Kernel kernel) {
     std::vector<LaunchSite> general;
     for (const LaunchSite& site : kernel.launches) general.push_back({.block = site.block});
@@ -162,9 +175,9 @@ Kernel with_general_launches(const Subject& subject, Kernel kernel) {
                 return is_launch_at(subject.file, use, site.place);
             });
         };
-        // A launch that the host's walk missed may have any block.
+        // A launch that the host's walk missed, or that an #if may change, can have any block.
         if (use.kind == KernelUse::Kind::launch &&
-            std::ranges::none_of(subject.layout.instances, has_read_it))
+            (use.differs_by_build || std::ranges::none_of(subject.layout.instances, has_read_it)))
             general.emplace_back();
     }
     kernel.launches = std::move(general);

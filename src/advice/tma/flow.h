@@ -73,6 +73,10 @@ struct Subject {
     std::string condition;  ///< What every edit stands under, if only one instance is patched.
 };
 
+bool is_name(std::string_view piece);
+/// By its text: a type, and then a name.
+bool is_declaration(const LaidOutFile& file, std::size_t statement);
+
 /// Only the block sizes of the launches are trusted: other arguments change from run to run, and
 /// from one edit of the program to the next.
 Kernel with_general_launches(const Subject& subject, Kernel kernel);

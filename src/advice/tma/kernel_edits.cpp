@@ -136,7 +136,25 @@ void write_draft(const Subject& subject, const Draft& draft, Donation donation, 
     for (const std::size_t statement : draft.removed) {
         rewriter.remove(statement);
         changes.push_back({line_of(subject.file, subject.file.statements[statement].range.begin),
-                           "the leader's drain, which that replaces"});
+                           "leader's drain removed"});
+    }
+}
+
+void write_plain_returns(const Subject& subject, Rewriter& rewriter, Changes& changes) {
+    const auto& statements = subject.file.statements;
+    constexpr std::string_view keyword = "return";
+    for (std::size_t index = 0; index < statements.size(); ++index) {
+        const TextRange range = statements[index].range;
+        const std::string_view text = range.in(subject.file.text);
+        if (statements[index].kind != WrittenStatement::Kind::exit ||
+            !statements[index].is_editable || !text.starts_with(keyword) ||
+            body_around(subject.file, index) != subject.layout.body ||
+            code_pieces(text).size() <= 2)
+            continue;
+        const TextRange value{range.begin + keyword.size(), range.end - 1};
+        rewriter.insert_before(index, lines_of(subject.file.text, {value.begin, range.end}));
+        rewriter.replace(value, "");
+        changes.push_back({line_of(subject.file, range.begin), "call taken out of the return"});
     }
 }
 
@@ -144,15 +162,17 @@ void write_unguarded(const Subject& subject, const std::vector<LeadersCall>& cal
                      Rewriter& rewriter, Changes& changes) {
     const auto& statements = subject.file.statements;
     for (const LeadersCall& call : calls) {
-        const WrittenStatement& inner = statements[call.statement];
-        const bool is_alone =
-            *inner.parent == call.guard || statements[*inner.parent].children.size() == 1;
-        const Lines moved{join(words(inner.range.in(subject.file.text), " \t\n"), " ")};
+        const WrittenStatement& inner = statements[call.statements.back()];
+        const bool is_alone = *inner.parent == call.guard ||
+                              statements[*inner.parent].children.size() == call.statements.size();
         // What else the leader does there comes after a give, and before a release.
         const bool gives = inner.callee == function_of(Step::give);
-        gives ? rewriter.insert_before(call.guard, moved)
-              : rewriter.insert_after(call.guard, moved);
-        rewriter.remove(is_alone ? call.guard : call.statement);
+        for (const std::size_t statement : call.statements) {
+            const Lines moved = lines_of(subject.file.text, statements[statement].range);
+            gives ? rewriter.insert_before(call.guard, moved)
+                  : rewriter.insert_after(call.guard, moved);
+            rewriter.remove(is_alone ? call.guard : statement);
+        }
         changes.push_back({line_of(subject.file, inner.range.begin),
                            formatted("{} by every thread", gives ? "give" : "release")});
     }

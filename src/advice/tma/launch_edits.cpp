@@ -85,7 +85,8 @@ private:
 
     [[nodiscard]] std::string grown(const std::string& own) const {
         if (own.empty()) return bytes_;
-        if (!uses_dynamic_shared(subject_.layout)) return as_operand(own) + " + " + bytes_;
+        if (!uses_dynamic_shared(subject_.layout) || parse_count(own).value_or(1) % 128 == 0)
+            return as_operand(own) + " + " + bytes_;
         return formatted("({} + 127) / 128 * 128 + {}", as_operand(own), bytes_);
     }
 
@@ -118,8 +119,8 @@ private:
         for (auto at = statements_[anchor].parent; at; at = statements_[*at].parent) {
             const WrittenStatement& outer = statements_[*at];
             if (outer.kind == Form::braces) continue;
-            if (outer.kind != Form::loop || !outer.is_editable ||
-                mentions(*at, {"#", "cudaSetDevice", "cudaDeviceReset"}) ||
+            if (outer.kind != Form::loop || !outer.is_editable || outer.may_change_device ||
+                mentions(*at, {"#"}) ||
                 (contains(use.kernel, "<") &&
                  mentions(*at, {"const", "constexpr", "using", "typedef"})))
                 break;
@@ -190,10 +191,8 @@ private:
 
     void declare_before(const KernelUse& use, const Lines& lines) {
         const WrittenStatement& statement = statements_[use.statement];
-        const auto pieces = code_pieces(text_of(use.statement), 2);
-        const bool is_declaration =
-            statement.kind == Form::simple && (is_letter(pieces[1][0]) || pieces[1][0] == '_');
-        if (!is_declaration && (has_labels(*statement.parent) || mentions(body_, {"goto"})))
+        if (!is_declaration(subject_.file, use.statement) &&
+            (has_labels(*statement.parent) || mentions(body_, {"goto"})))
             rewriter_.enclose(use.statement);
         rewriter_.insert_before(use.statement, lines);
     }
@@ -229,36 +228,29 @@ private:
         return field;
     }
 
-    [[nodiscard]] std::optional<std::size_t> outermost_loop(std::size_t statement) const {
-        std::optional<std::size_t> loop;
-        for (std::optional<std::size_t> at = statement; at; at = statements_[*at].parent) {
-            if (statements_[*at].kind == Form::loop) loop = at;
+    /// From the start of one statement to the end of another, or of any loop around that.
+    [[nodiscard]] bool may_change_device(std::size_t first, std::size_t last) const {
+        TextRange span{statements_[first].range.begin, statements_[last].range.end};
+        for (auto at = statements_[last].parent; at; at = statements_[*at].parent) {
+            if (statements_[*at].kind == Form::loop) span.end = statements_[*at].range.end;
         }
-        return loop;
+        return std::ranges::any_of(statements_, [&](const WrittenStatement& statement) {
+            return statement.may_change_device && span.holds(statement.range.begin);
+        });
     }
 
     [[nodiscard]] bool is_one_limit_enough(std::size_t statement) const {
-        const TextRange all{statements_[statement].range.begin,
-                            statements_[uses_.back()->statement].range.end};
         const auto is_alike = [&](const KernelUse* use) {
             return use->kernel == uses_[0]->kernel && !use->is_through_variable &&
                    !contains(use->kernel, "<");
         };
         return is_limit_constant() && std::ranges::all_of(uses_, is_alike) &&
-               !contains(all.in(subject_.file.text), "cudaSetDevice") &&
-               !contains(all.in(subject_.file.text), "nvshmem_init") &&
-               !contains(all.in(subject_.file.text), "nvshmemx_init");
+               !may_change_device(statement, uses_.back()->statement);
     }
 
     void raise_limit(const KernelUse& use, std::size_t anchor, const std::string& amount) {
         const auto serves = [&](const auto& earlier) {
-            const TextRange between{statements_[earlier.second].range.begin,
-                                    statements_[anchor].range.end};
-            const auto loop = outermost_loop(anchor);
-            const bool may_change_device =
-                contains(between.in(subject_.file.text), "cudaSetDevice") ||
-                (loop && mentions(*loop, {"cudaSetDevice"}));
-            return !may_change_device && earlier.first == use.kernel &&
+            return !may_change_device(earlier.second, anchor) && earlier.first == use.kernel &&
                    !contains(use.kernel, "<") && precedes(earlier.second, anchor);
         };
         if (is_limit_constant() && !use.is_through_variable && std::ranges::any_of(raised_, serves))

@@ -186,7 +186,7 @@ std::vector<Occupancy> weigh_launches(const Subject& subject, Donation donation,
     if (donation == Donation::all && !can_donate_all(subject)) {
         add_obstacle(obstacles, {"cannot-donate-all",
                                  "--donation all needs a kernel that is no template, is launched "
-                                 "by name, and has no dynamic shared memory of its own.",
+                                 "by name, and neither uses nor is given dynamic shared memory.",
                                  "Leave --donation out.", subject.layout.place});
     }
     std::vector<Occupancy> rows;

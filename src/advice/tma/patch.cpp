@@ -38,6 +38,7 @@ public:
         const bool was_registered = registers(first);
         check_text(was_registered);
         if (was_registered && patch_.obstacles.empty()) unguard();
+        if (patch_.obstacles.empty() && (!was_registered || needs_release())) split_returns();
         make_direct();
         was_registered ? complete() : register_anew();
         if (patch_.obstacles.empty() && file_ != &original_) check_result(first);
@@ -72,12 +73,20 @@ private:
         select();
     }
 
+    [[nodiscard]] bool is_in_device_code(const SourcePlace& place) const {
+        const auto statement = statement_at(*file_, place);
+        return !statement || std::ranges::none_of(layout_->uses, [&](const KernelUse& use) {
+            return body_around(*file_, use.statement) == body_around(*file_, *statement);
+        });
+    }
+
     void check_text(bool is_registered) {
         Obstacles obstacles;
         for (const Obstacle& obstacle : layout_->obstacles) {
             // A repair leaves the launches and the amount of shared memory as they are.
-            const bool is_about_kernel = obstacle.place.line == layout_->place.line ||
-                                         is_one_of(obstacle.id, {"divergent-exit", "skipped-code"});
+            const bool is_about_kernel =
+                obstacle.place.line == layout_->place.line || obstacle.id == "divergent-exit" ||
+                (obstacle.id == "skipped-code" && is_in_device_code(obstacle.place));
             if (!is_registered || is_about_kernel) add_obstacle(obstacles, obstacle);
         }
         find_unread_code(subject(), obstacles);
@@ -91,6 +100,21 @@ private:
         Changes changes;
         write_unguarded(subject(), find_leaders_calls(subject(), obstacles), rewriter, changes);
         refuse(std::move(obstacles));
+        commit(rewriter, changes);
+    }
+
+    [[nodiscard]] bool needs_release() const {
+        Draft draft;
+        Obstacles obstacles;
+        complete_registration(subject(), draft, obstacles);
+        return std::ranges::any_of(
+            draft.steps, [](const auto& entry) { return entry.second.contains(Step::release); });
+    }
+
+    void split_returns() {
+        Rewriter rewriter(*file_);
+        Changes changes;
+        write_plain_returns(subject(), rewriter, changes);
         commit(rewriter, changes);
     }
 
@@ -193,11 +217,13 @@ private:
     void check_result(const KernelLayout& first) {
         const std::string flaw = flaw_in_result(first);
         if (flaw.empty()) return;
-        patch_.obstacles.push_back(
-            {"patch-failed-its-check",
-             sentence("The patch was drafted and read again, and " + flaw),
-             "Write any template arguments of the launch out, or patch the kernel by hand.",
-             first.place});
+        const bool is_template = !first.template_parameters.empty() && !first.uses.empty();
+        patch_.obstacles.push_back({"patch-failed-its-check",
+                                    sentence("The patch was drafted and read again, and " + flaw),
+                                    is_template ? "Give each launch a statement of its own, with "
+                                                  "its template arguments written out."
+                                                : "Patch the kernel by hand.",
+                                    is_template ? first.uses[0].place : first.place});
     }
 
     const LaidOutFile& original_;

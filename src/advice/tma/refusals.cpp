@@ -129,6 +129,15 @@ void check_barrier(const Event& event, Obstacles& obstacles) {
          "Use a named barrier with a constant id above 0.", event.statement->place});
 }
 
+const char* fix_for(const Gap& gap) {
+    if (gap.id == "skipped-code")
+        return "Remove the condition, or patch by hand: the patch must hold in every build.";
+    if (is_one_of(gap.id, {"recursion", "too-many-calls", "backward-goto"}))
+        return "Write it as a loop, or patch by hand.";
+    return "Give the file's -I and -D flags after `--`, and define every helper where the kernel "
+           "can see it.";
+}
+
 void find_jumps(const std::vector<Statement>& body, Obstacles& obstacles) {
     for (const Statement& statement : body) {
         if (statement.kind == Statement::Kind::opaque && statement.name == "goto") {
@@ -166,17 +175,26 @@ void find_unsafe_calls(const Flow& flow, Obstacles& obstacles) {
 void find_unread_code(const Subject& subject, Obstacles& obstacles) {
     for (const Kernel& instance : subject.layout.instances) {
         for (const Gap& gap : instance.gaps) {
-            add_obstacle(
-                obstacles,
-                {gap.id, "Part of the kernel was not read: " + gap.message + ".",
-                 gap.id == "skipped-code"
-                     ? "Remove the condition, or patch by hand: the patch must hold in every build."
-                     : "Give the file's -I and -D flags after `--`, and define every helper "
-                       "where the kernel can see it.",
-                 gap.place});
+            add_obstacle(obstacles,
+                         {gap.id, "Part of the kernel was not read: " + gap.message + ".",
+                          fix_for(gap), gap.place});
         }
         find_jumps(instance.body, obstacles);
     }
+}
+
+void find_unsafe_launches(const Subject& subject, Obstacles& obstacles) {
+    const KernelLayout& layout = subject.layout;
+    const bool has_launch =
+        std::ranges::count(layout.uses, KernelUse::Kind::launch, &KernelUse::kind) > 0;
+    if (!has_launch && layout.obstacles.empty()) {
+        add_obstacle(
+            obstacles,
+            {"no-launch",
+             "The file has no launch of the kernel, and each launch must add shared memory.",
+             "Launch it from this file, or patch it and its launches by hand.", layout.place});
+    }
+    find_overlapping_grids(subject, obstacles);
 }
 
 }  // namespace shmemtune::tma

@@ -62,24 +62,39 @@ void release_at(const Subject& subject, const Flow& flow, const Event& exit, Dra
     }
 }
 
+/// The tests around the event, as they are written.
+std::string conditions_of(const Subject& subject, const Flow& flow, const Event& event) {
+    std::string text;
+    for (const std::size_t index : flow.enclosing(event)) {
+        const WrittenStatement& outer = subject.file.statements[index];
+        if (outer.kind != Written::branch) continue;
+        const TextRange head{outer.range.begin,
+                             subject.file.statements[outer.children[0]].range.begin};
+        text += join(code_pieces(head.in(subject.file.text)), "");
+    }
+    return text;
+}
+
 /// A conditional give may go with a release under the same condition.
-bool lacks_release(const Flow& flow, const Event& exit) {
+bool lacks_release(const Subject& subject, const Flow& flow, const Event& exit) {
     if (!exit.is_exit() || !flow.may_be_registered(exit)) return false;
     const Events earlier =
         flow.before(exit, [](const Event& event) { return calls(event, {give_smem}); });
-    const auto has = [&](const EventTest& test) {
-        return std::ranges::any_of(earlier, [&](const Event* event) { return test(*event); });
-    };
-    return !has([](const Event& event) { return calls(event, {release_smem}); }) ||
-           !has([&](const Event& event) {
-               return calls(event, {give_smem}) && flow.enclosing(event).size() > 2;
-           });
+    return std::ranges::any_of(earlier, [&](const Event* give) {
+        const std::string conditions = conditions_of(subject, flow, *give);
+        return calls(*give, {give_smem}) &&
+               (conditions.empty() || std::ranges::none_of(earlier, [&](const Event* other) {
+                    return calls(*other, {release_smem}) &&
+                           conditions_of(subject, flow, *other) == conditions;
+                }));
+    });
 }
 
 void release_on_exits(const Subject& subject, Draft& draft, Obstacles& obstacles) {
     for (const Flow& flow : Trial(subject, draft)) {
         for (const Event& event : flow.events()) {
-            if (lacks_release(flow, event)) release_at(subject, flow, event, draft, obstacles);
+            if (lacks_release(subject, flow, event))
+                release_at(subject, flow, event, draft, obstacles);
         }
     }
 }
@@ -102,6 +117,39 @@ bool picks_by_index(const Flow& flow, const Event& call, std::size_t guard) {
                return is_intrinsic(arm, {"arm"}) &&
                       (arm.reach.threads == call.reach.threads || !share_a_thread(arm, call));
            });
+}
+
+/// The call, after the declarations before it that its arguments name. Empty if anything else under
+/// the guard may set them.
+std::vector<std::size_t> statements_to_move(const Subject& subject, const Flow& flow,
+                                            std::size_t call) {
+    const auto& statements = subject.file.statements;
+    const auto pieces_of = [&](std::size_t index) {
+        return code_pieces(statements[index].range.in(subject.file.text));
+    };
+    std::set<std::string_view> needed;
+    const auto need_names_in = [&](std::size_t index) {
+        for (const std::string_view piece : pieces_of(index)) {
+            if (is_name(piece) && !piece.starts_with("nvshmem")) needed.insert(piece);
+        }
+    };
+    need_names_in(call);
+    std::vector<std::size_t> moved{call};
+    const std::vector<std::size_t>& row = statements[*statements[call].parent].children;
+    for (auto one = std::ranges::find(row.rbegin(), row.rend(), call) + 1; one != row.rend();
+         ++one) {
+        if (std::ranges::none_of(pieces_of(*one),
+                                 [&](auto piece) { return needed.contains(piece); }))
+            continue;
+        const bool has_effect = std::ranges::any_of(flow.events(), [&](const Event& event) {
+            return includes(flow.enclosing(event), *one) && !is_mark(event) &&
+                   !calls(event, {ask_smem, query});
+        });
+        if (has_effect || !is_declaration(subject.file, *one)) return {};
+        need_names_in(*one);
+        moved.insert(moved.begin(), *one);
+    }
+    return moved;
 }
 
 }  // namespace
@@ -174,23 +222,37 @@ std::vector<LeadersCall> find_leaders_calls(const Subject& subject, Obstacles& o
     const auto& statements = subject.file.statements;
     for (const Flow& flow : Trial(subject, {})) {
         for (const Event& call : flow.events()) {
-            if (!calls(call, {give_smem, release_smem}) || is_uniform(call)) continue;
+            if (!calls(call, {give_smem, release_smem})) continue;
+            const auto differs = [](const ValueFacts& value) {
+                return value.uniformity == Uniformity::varying || value.differs_between_warps;
+            };
+            if (std::ranges::any_of(call.operands, differs)) {
+                add_obstacle(
+                    obstacles,
+                    {"partial-registration", "The threads of a CTA give different memory here.",
+                     "Pass the same arguments from every thread.", call.statement->place});
+            }
+            if (is_uniform(call)) continue;
             const std::vector<std::size_t>& around = flow.enclosing(call);
             const std::size_t statement = around.back();
             const std::size_t guard = around[std::max<std::size_t>(around.size(), 2) - 2];
-            if (statements[statement].callee != api_of(call).name ||
-                statements[guard].kind != Written::branch ||
-                statements[guard].children.size() != 1 || !picks_by_index(flow, call, guard)) {
-                add_obstacle(
-                    obstacles,
-                    {"partial-registration",
-                     formatted("Perhaps only part of the CTA gets to {}, and not by a plain "
-                               "test of the thread's index.",
-                               api_of(call).name),
-                     "Move the call to where every thread of the CTA makes it.",
-                     call.statement->place});
-            } else if (std::ranges::count(found, statement, &LeadersCall::statement) == 0) {
-                found.push_back({statement, guard});
+            const bool is_guarded = statements[statement].callee == api_of(call).name &&
+                                    statements[guard].kind == Written::branch &&
+                                    statements[guard].children.size() == 1 &&
+                                    picks_by_index(flow, call, guard);
+            const auto moved = is_guarded ? statements_to_move(subject, flow, statement)
+                                          : std::vector<std::size_t>();
+            if (moved.empty()) {
+                add_obstacle(obstacles,
+                             {"partial-registration",
+                              formatted("Perhaps only part of the CTA gets to {}, and it cannot "
+                                        "simply be moved out from under the test.",
+                                        api_of(call).name),
+                              "Move the call to where every thread of the CTA makes it, with the "
+                              "same arguments.",
+                              call.statement->place});
+            } else if (std::ranges::count(found, moved, &LeadersCall::statements) == 0) {
+                found.push_back({moved, guard});
             }
         }
     }

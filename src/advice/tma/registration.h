@@ -12,7 +12,7 @@ void complete_registration(const Subject& subject, Draft& draft, Obstacles& obst
 
 /// A give or release that only some threads call.
 struct LeadersCall {
-    std::size_t statement;
+    std::vector<std::size_t> statements;  ///< The call comes last, after any declarations it needs.
     std::size_t guard;  ///< The `if` around it, which tests nothing but the thread's index.
 };
 

@@ -11,10 +11,6 @@ using enum ApiOperation;
 using Need = Hazard::Need;
 using Written = WrittenStatement::Kind;
 
-bool is_name(std::string_view piece) {
-    return is_letter(piece[0]) || piece[0] == '_';
-}
-
 Steps with_barrier(Steps steps, Group group) {
     if (group != Group::thread)
         steps.insert(group == Group::warp ? Step::sync_warp : Step::sync_block);

@@ -14,7 +14,11 @@ class Renderer {
 public:
     Renderer(const LaidOutFile& file, const TextStyle& style,
              const std::map<std::size_t, Surroundings>& surroundings, std::vector<Edit> edits)
-        : statements_(file.statements), text_(file.text), style_(style), edits_(std::move(edits)) {
+        : statements_(file.statements),
+          text_(file.text),
+          style_(style),
+          surroundings_(surroundings),
+          edits_(std::move(edits)) {
         for (const auto& [index, around] : surroundings) unfold(statements_[index].parent);
         for (const auto& [index, around] : surroundings) render(statements_[index], around);
     }
@@ -51,9 +55,13 @@ private:
             !block.is_editable || !unfolded_.insert(&block).second)
             return;
         const std::string outer = indent_of(block);
-        for (const std::size_t child : block.children)
-            edits_.push_back(
-                {blanks_before(statements_[child].range.begin), '\n' + outer + style_.unit});
+        for (const std::size_t child : block.children) {
+            const auto around = surroundings_.find(child);
+            const bool vanishes = around != surroundings_.end() && around->second.is_removed &&
+                                  around->second.before.empty() && around->second.after.empty();
+            edits_.push_back({blanks_before(statements_[child].range.begin),
+                              vanishes ? "" : '\n' + outer + style_.unit});
+        }
         edits_.push_back({blanks_before(block.range.end - 1), '\n' + outer});
     }
 
@@ -182,6 +190,7 @@ private:
     const std::vector<WrittenStatement>& statements_;
     std::string_view text_;
     const TextStyle& style_;
+    const std::map<std::size_t, Surroundings>& surroundings_;
     std::vector<Edit> edits_;
     std::set<const WrittenStatement*> unfolded_;
 };

@@ -62,6 +62,14 @@ std::string on_new_lines(const Lines& lines, const std::string& indent) {
     return text;
 }
 
+Lines lines_of(std::string_view text, TextRange range) {
+    const std::string indent = indent_at(text, range.begin);
+    Lines lines;
+    for (const std::string_view line : split(trim(range.in(text)), '\n'))
+        lines.emplace_back(line.substr(line.starts_with(indent) ? indent.size() : 0));
+    return lines;
+}
+
 Lines without_empty(Lines lines) {
     std::erase(lines, "");
     return lines;

@@ -20,6 +20,8 @@ std::optional<std::size_t> line_end_after(std::string_view text, std::size_t off
 std::string indented(const std::string& line, const std::string& indent);
 /// Each line starts with a line feed.
 std::string on_new_lines(const Lines& lines, const std::string& indent);
+/// Without the indentation of the line on which the range starts.
+Lines lines_of(std::string_view text, TextRange range);
 Lines without_empty(Lines lines);
 
 /// How the author lays code out. An offset is of the statement whose indentation the result gets.

@@ -96,6 +96,10 @@ void add_doubts(const Request& request, const LaidOutFile& file, TmaKernel& kern
           "that the values of --assume hold in every run, since the patch relies on them");
     if (kernel.state != TmaState::patchable) return;
     doubt(true, "that no other file launches the kernel");
+    doubt(is_open([](const CallRoute& call) {
+              return call.api.scope != Scope::block && call.path != Path::direct;
+          }),
+          "that the blocks keep the shape that was read here, on which the single caller rests");
     doubt(!target.nvshmem || !target.nvshmem->at_least({3, 8}),
           "on 3.7, that no other kernel that puts or gets runs at the same time");
     doubt(std::ranges::count(file.source.gaps, "missing-include", &Gap::id) > 0,
@@ -124,6 +128,17 @@ Patch patch_next(const Progress& progress, const std::string& name, const Reques
     for (DirectCandidate& candidate : patch.left_staged) move_back(candidate.place);
     for (Change& change : patch.changes) change.line = progress.original_line(change.line);
     return patch;
+}
+
+void note_unknown_buffers(const Request& request, const Patch& patch, Findings& findings) {
+    for (const auto* names : {&request.private_buffers, &request.kept_buffers}) {
+        for (const std::string& name : *names) {
+            if (std::ranges::count(patch.made_direct, name, &DirectCandidate::buffer) > 0) continue;
+            findings.push_back({"tma-unknown-buffer", Severity::note,
+                                formatted("No direct put here was made from a copy to `{}`.", name),
+                                "Name the buffer as the kernel does."});
+        }
+    }
 }
 
 TmaKernel assess(Progress& progress, const std::string& name, const Request& request,
@@ -161,6 +176,7 @@ TmaKernel assess(Progress& progress, const std::string& name, const Request& req
                    : kernel.was_registered    ? TmaState::repairable
                                               : TmaState::patchable;
     kernel.direct_candidates = patch.left_staged;
+    if (kernel.blockers.empty()) note_unknown_buffers(request, patch, findings);
     if (kernel.blockers.empty()) {
         kernel.changes = std::move(patch.changes);
         std::ranges::stable_sort(kernel.changes, {}, &Change::line);

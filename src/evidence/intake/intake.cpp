@@ -45,7 +45,7 @@ std::string_view announced_host(std::string_view line) {
 /// Sends each line of one input to the stream of its rank, on the nodes that it describes.
 class Intake::Router {
 public:
-    Router(Intake& intake, std::string name, Origin origin, std::string host)
+    Router(Intake& intake, std::string name, LineOrigin origin, std::string host)
         : intake_(intake),
           name_(std::move(name)),
           origin_(std::move(origin)),
@@ -143,7 +143,7 @@ private:
 
     Intake& intake_;
     std::string name_;
-    Origin origin_;
+    LineOrigin origin_;
     std::string host_;
     HostPrefixes prefixes_ = HostPrefixes::none;
     bool ranks_name_hosts_ = false;

@@ -46,7 +46,7 @@ bool is_config_file_name(std::string_view path) {
     return name.ends_with(".conf") && contains(name, "nvshmem");
 }
 
-LineStream::LineStream(NodeDraft& draft, std::string file, Origin origin)
+LineStream::LineStream(NodeDraft& draft, std::string file, LineOrigin origin)
     : draft_(draft),
       file_(std::move(file)),
       origin_(std::move(origin)),

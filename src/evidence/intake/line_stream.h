@@ -14,7 +14,7 @@ bool is_config_file_name(std::string_view path);
 /// The lines that one process printed, on their way to every reader of one node.
 class LineStream {
 public:
-    LineStream(NodeDraft& draft, std::string file, Origin origin);
+    LineStream(NodeDraft& draft, std::string file, LineOrigin origin);
 
     void read(std::string_view text, std::size_t number);
     void finish();
@@ -26,7 +26,7 @@ private:
 
     NodeDraft& draft_;
     std::string file_;
-    Origin origin_;
+    LineOrigin origin_;
     bool origin_is_fixed_;  ///< It is known for the whole text, whatever its lines look like.
     std::vector<ReaderPtr> readers_;
 };

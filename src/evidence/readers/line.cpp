@@ -20,7 +20,7 @@ std::string name_inside(const std::string& snapshot, std::string_view source) {
 }
 
 Line::Line(std::string_view content, const std::string& file_name, std::size_t line_number,
-           const Origin& printed_by)
+           const LineOrigin& printed_by)
     : text(content),
       words(shmemtune::words(content)),
       file(file_name),

@@ -10,7 +10,7 @@
 namespace shmemtune {
 
 /// What printed the lines at hand, as far as the text tells.
-struct Origin {
+struct LineOrigin {
     std::string command;
     std::string config_file;        ///< Set while the lines are those of an NVSHMEM config file.
     bool config_is_unread = false;  ///< It lies where NVSHMEM does not look by itself.
@@ -26,7 +26,7 @@ std::string name_inside(const std::string& snapshot, std::string_view source);
 class Line {
 public:
     Line(std::string_view content, const std::string& file_name, std::size_t line_number,
-         const Origin& printed_by);
+         const LineOrigin& printed_by);
 
     [[nodiscard]] const EvidenceRef& cite() const;
     [[noreturn]] void fail(const std::string& message) const;
@@ -43,7 +43,7 @@ public:
     std::string_view value;  ///< After it.
     const std::string& file;
     const std::size_t number;
-    const Origin& origin;
+    const LineOrigin& origin;
 
 private:
     mutable EvidenceRef evidence_;

@@ -37,6 +37,17 @@ bool changes_state(const Node& root, int depth) {
     return changes;
 }
 
+/// Not every macro around a CUDA call runs it once and minds only its failure.
+bool is_named_as_check(std::string_view name) {
+    const auto has_any = [&](std::initializer_list<std::string_view> parts) {
+        return std::ranges::any_of(parts, [&](auto part) { return icontains(name, part); });
+    };
+    const bool is_check = name.size() <= 4 || has_any({"check", "chk", "err", "assert", "call",
+                                                       "try", "safe", "verify", "cuda", "handle"});
+    return is_check && name != "assert" &&
+           !has_any({"expect", "dcheck", "debug", "ignore", "time", "trace", "assert_"});
+}
+
 /// The `CHECK` of `CHECK(cudaSomething(...));`.
 std::string_view check_around(std::string_view statement) {
     const std::vector<std::string_view> pieces = code_pieces(statement);
@@ -46,9 +57,7 @@ std::string_view check_around(std::string_view statement) {
     for (int depth = 1; at < pieces.size() && depth > 0; ++at)
         depth += pieces[at] == "(" ? 1 : pieces[at] == ")" ? -1 : 0;
     const bool is_only_argument = at + 2 == pieces.size() && pieces[at] == ")";
-    // An assert's argument is gone from a release build.
-    return is_only_argument && !icontains(pieces[0], "assert_") && pieces[0] != "assert" ? pieces[0]
-                                                                                         : "";
+    return is_only_argument && is_named_as_check(pieces[0]) ? pieces[0] : "";
 }
 
 /// Whether a check would mean the same in another function.
@@ -57,7 +66,10 @@ bool is_self_contained(const Tokens& tokens, TokenRange statement) {
     std::set<const syntax::Symbol*> used;
     std::set<const syntax::Symbol*> declared;
     for (const Node& node : tokens.unit.nodes) {
-        if (node.symbol == nullptr || !statement.holds(node.token)) continue;
+        if (!statement.holds(node.token)) continue;
+        if (node.kind == Node::Kind::self && !tokens.is_written(node.token)) return false;
+        if (node.object != nullptr && node.token == statement.first) return false;
+        if (node.symbol == nullptr) continue;
         if (node.kind == Node::Kind::declare) declared.insert(node.symbol);
         if (!tokens.is_written(node.token) &&
             node.symbol->storage == syntax::Symbol::Storage::automatic)
@@ -96,6 +108,11 @@ std::string name_in_full(const Subject& subject, TokenRange name,
     const auto own =
         around ? template_parameters(tokens, around->token) : std::vector<std::string_view>();
     const auto missing = std::span(parameters).subspan(given);
+    // If the template around it resolves the call itself, that depends on none of its parameters.
+    const bool is_one_instance =
+        around != nullptr && instances.size() > around->instances.size() &&
+        std::ranges::count(instances, instances[0]) == std::ssize(instances);
+    if (is_one_instance) return plain + instances[0].substr(instances[0].find('<'));
     // The check of the patched file shows whether the same names mean the same arguments.
     if (std::ranges::all_of(missing, [&](auto one) { return includes(own, one); })) {
         const std::string start =
@@ -150,7 +167,7 @@ std::string error_check_at(const Subject& subject, TokenIndex token) {
         const std::string_view text = statement.range.in(tokens.text);
         const std::string_view check =
             contains(text.substr(0, 80), "cuda") ? check_around(text) : "";
-        if (check.empty()) continue;
+        if (check.empty() || !other_definition(tokens.unit, check).empty()) continue;
         counts[check].first += subject.map.body_at(subject.map.ranges[index].first) == body ? 1 : 0;
         ++counts[check].second;
         examples.emplace(check, index);

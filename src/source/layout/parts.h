@@ -44,6 +44,16 @@ bool has_side_effect(const Tokens& tokens, TokenRange range);
 /// What the lowered kernel cannot show: skipped code, and assembly that a patch would mislead.
 void find_hidden_code(const Subject& subject, KernelLayout& layout);
 
+/// Mentions that gave no token: under a skipped #if, or in a macro that is empty in this build.
+void find_hidden_mentions(const Subject& subject, std::string_view name, TextRange within,
+                          KernelLayout& layout);
+
+/// Whether skipped code in its function, or a name that such code defines, may bear on a statement.
+bool may_differ_by_build(const Subject& subject, std::size_t statement);
+
+/// The skipped text that defines the macro in another build. Empty if there is none.
+std::string_view other_definition(const syntax::Unit& unit, std::string_view macro);
+
 void find_copies(const Subject& subject, KernelLayout& layout);
 
 }  // namespace shmemtune::layout

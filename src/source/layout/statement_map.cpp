@@ -1,16 +1,47 @@
 #include "source/layout/statement_map.h"
 
 #include <ranges>
-#include <set>
+#include <utility>
 
 #include "source/isolation.h"
 #include "source/limits.h"
+#include "source/raw_text.h"
 #include "support/format.h"
 #include "support/text.h"
 
 namespace shmemtune::layout {
 
-StatementMap::StatementMap(const Tokens& tokens) : tokens_(tokens), owners_(tokens.size()) {
+namespace {
+
+/// A macro that is empty in this build leaves only its semicolon.
+std::size_t start_of_empty_macro(const Tokens& tokens, TokenIndex semicolon) {
+    const syntax::Token& before = tokens.unit.tokens[semicolon - 1];
+    const std::size_t end = tokens.unit.tokens[semicolon].begin;
+    if (before.file != 0 || before.end >= end) return end;
+    std::string_view gap = tokens.text.substr(before.end, end - before.end);
+    if (const std::size_t directive = gap.rfind('#'); directive != std::string_view::npos)
+        gap.remove_prefix(std::min(gap.find('\n', directive), gap.size()));
+    const auto pieces = code_pieces(gap, 1);
+    return pieces.empty() ? end : static_cast<std::size_t>(pieces[0].data() - tokens.text.data());
+}
+
+std::set<std::string_view> device_changers(const Tokens& tokens) {
+    std::set<std::string_view> names{"cudaSetDevice", "cudaDeviceReset", "cuCtxSetCurrent"};
+    for (std::size_t known = 0; std::exchange(known, names.size()) != names.size();) {
+        for (const Function& function : tokens.unit.functions) {
+            for (TokenIndex at = function.first; at != 0 && at <= function.last; ++at) {
+                if (!function.is_lambda && !function.is_device && names.contains(tokens[at]))
+                    names.insert(function.name);
+            }
+        }
+    }
+    return names;
+}
+
+}  // namespace
+
+StatementMap::StatementMap(const Tokens& tokens)
+    : tokens_(tokens), device_changers_(device_changers(tokens)), owners_(tokens.size()) {
     std::set<TokenIndex> openings;
     for (const Function& function : tokens.unit.functions) {
         const TokenIndex first = function.body != nullptr ? function.body->first : 0;
@@ -109,6 +140,10 @@ void StatementMap::locate(std::size_t index) {
     statement.is_editable = written.has_value();
     statement.range = written.value_or(TextRange{all[first].begin, all[last].end});
     statement.previous_end = all[first - 1].file == 0 ? all[first - 1].offset : 0;
+    if (written && tokens_[first] == ";")
+        statement.range.begin = start_of_empty_macro(tokens_, first);
+    for (TokenIndex at = first; at <= last && !statement.may_change_device; ++at)
+        statement.may_change_device = device_changers_.contains(tokens_[at]);
     if (statement.kind != WrittenStatement::Kind::simple || !tokens_.is_word(first) ||
         tokens_[first + 1] != "(" || tokens_.partner(first + 1) != last - 1)
         return;

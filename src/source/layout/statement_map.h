@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "source/layout/tokens.h"
 
 namespace shmemtune::layout {
@@ -26,6 +28,7 @@ private:
     void claim(std::size_t index);
 
     const Tokens& tokens_;
+    std::set<std::string_view> device_changers_;
     std::vector<std::optional<std::size_t>> owners_;  ///< By token.
     std::vector<std::size_t> bodies_;                 ///< Outer ones first.
     TokenIndex limit_ = 0;                            ///< The end of the body in hand.

@@ -189,6 +189,24 @@ private:
         } else {
             use.bytes = position < parts.size() ? *written : TextRange{written->end, written->end};
         }
+        const WrittenStatement::Kind form = subject_.map.statements[*statement].kind;
+        const bool follows_other_code =
+            form == WrittenStatement::Kind::loop ||
+            (form == WrittenStatement::Kind::branch &&
+             tokens_.has({subject_.map.ranges[*statement].first, token}, {";"}));
+        if (follows_other_code && position < parts.size() && tokens_[part.first] != "0") {
+            return refuse(token, "size-has-side-effect",
+                          "The launch is in the head of a statement, where its size may not yet be "
+                          "known before it.",
+                          "Give the launch a statement of its own.");
+        }
+        if (subject_.map.statements[*statement].may_change_device) {
+            return refuse(token, "edit-in-macro",
+                          "This statement also changes the device, so the kernel's limit cannot be "
+                          "raised before it.",
+                          "Set the device in a statement of its own.");
+        }
+        use.differs_by_build = may_differ_by_build(subject_, *statement);
         use.place = tokens_.place(token);
         use.statement = *statement;
         use.error_check = error_check_at(subject_, token);
@@ -246,6 +264,9 @@ private:
             return true;
         }
         if (!is_declared || variable->is_reference) return false;
+        if (const auto body = subject_.map.body_at(token))
+            find_hidden_mentions(subject_, variable->name, subject_.map.statements[*body].range,
+                                 layout_);
         for (const TokenIndex mention : mentions) {
             if (tokens_[mention + 1] == "=") continue;
             read_use(mention, {mention, mention},

@@ -87,6 +87,22 @@ TEST(TmaDrains, TheReleaseComesBeforeAClosingReturn) {
     EXPECT_THAT(code_after(block_put + "return;"), HasSubstr(drain + release + "return; }"));
 }
 
+TEST(TmaDrains, APutInAReturnComesBeforeTheRelease) {
+    EXPECT_THAT(code_after("return " + block_put),
+                HasSubstr(block_put + drain + release + "return; }"));
+}
+
+TEST(TmaDrains, AReleaseMustHaveTheConditionOfItsGive) {
+    const auto state_with = [](const std::string& condition) {
+        return patched(kernel_with("__shared__ char lent[32768];\nif (pe > 0) "
+                                   "nvshmemx_give_smem(lent, 32768);\n" +
+                                   block_put + drain + "if (" + condition + ") " + release))
+            .report["state"];
+    };
+    EXPECT_EQ(state_with("pe > 0"), "prepared");
+    EXPECT_EQ(state_with("n > 0"), "repairable");
+}
+
 TEST(TmaDrains, ThreadsMayPartAfterTheLastPutButNotBeforeIt) {
     const std::string part = "if (threadIdx.x != 0) return; ";
     EXPECT_THAT(code_after(block_put + part + signal_peer),

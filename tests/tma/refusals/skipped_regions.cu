@@ -1,7 +1,7 @@
 // tma: kernel=hidden_put expect=refuse line=12
 // tma: kernel=hidden_exit expect=refuse line=19
 // tma: kernel=hidden_in_helper expect=refuse line=26
-// tma: kernel=hidden_launch expect=refuse line=48
+// tma: kernel=hidden_launch expect=refuse line=49
 // tma: kernel=untouched expect=patch
 // A skipped #if hides a put, an exit or a launch that another build has.
 #include <nvshmem.h>
