@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(g++ cmake ninja-build pkg-config libboost-graph-dev libcli11-dev libdtl-dev libfmt-dev
+build_packages=(g++ cmake ninja-build pkg-config libboost-graph-dev libcli11-dev libfmt-dev
     libpugixml-dev libre2-dev libtomlplusplus-dev nlohmann-json3-dev libclang-19-dev llvm-19-dev
     libzstd-dev zlib1g-dev)
 

@@ -1,6 +1,7 @@
 #include "support/diff.h"
 
-#include <dtl/dtl.hpp>
+#include <optional>
+#include <vector>
 
 #include "support/format.h"
 #include "support/text.h"
@@ -34,15 +35,53 @@ Lines bare_lines(std::string_view text) {
     return lines;
 }
 
-/// For each line of either text in turn: ' ' if both have it, else '-' or '+'.
+/// For each line of either text in turn: ' ' if both have it, else '-' or '+'. This is Myers's
+/// algorithm, which is quick for few changes. Debian's dtl does not compile under Clang 19.
 std::string edit_script(const Lines& before, const Lines& after) {
-    dtl::Diff<std::string_view, Lines> diff(before, after, /*deleteFirst=*/true);
-    diff.onHuge();
-    diff.compose();
-    std::string script;
-    for (const auto& [line, info] : diff.getSes().getSequence())
-        script += info.type == dtl::SES_ADD ? '+' : info.type == dtl::SES_DELETE ? '-' : ' ';
-    return script;
+    const auto match_from = [&](std::size_t old_at, std::size_t new_at) {
+        while (old_at < before.size() && new_at < after.size() && before[old_at] == after[new_at])
+            ++old_at, ++new_at;
+        return old_at;
+    };
+    // furthest[n][removed]: how far into `before` one gets with n changes, so many of them
+    // removals.
+    std::vector<std::vector<std::size_t>> furthest{{match_from(0, 0)}};
+    const auto ends_by_adding = [&](std::size_t changes, std::size_t removed) {
+        const std::vector<std::size_t>& last = furthest[changes - 1];
+        return removed == 0 || (removed < changes && last[removed] > last[removed - 1]);
+    };
+    const auto start_of = [&](std::size_t changes, std::size_t removed) {
+        const std::vector<std::size_t>& last = furthest[changes - 1];
+        return ends_by_adding(changes, removed) ? last[removed] : last[removed - 1] + 1;
+    };
+    const auto removals_at_end = [&]() -> std::optional<std::size_t> {
+        const std::size_t changes = furthest.size() - 1;
+        for (std::size_t removed = 0; removed <= changes; ++removed) {
+            if (furthest.back()[removed] == before.size() &&
+                before.size() + changes == after.size() + 2 * removed)
+                return removed;
+        }
+        return std::nullopt;
+    };
+    while (!removals_at_end()) {
+        const std::size_t changes = furthest.size();
+        std::vector<std::size_t> row;
+        for (std::size_t removed = 0; removed <= changes; ++removed) {
+            const std::size_t old_at = start_of(changes, removed);
+            row.push_back(match_from(old_at, old_at + changes - 2 * removed));
+        }
+        furthest.push_back(std::move(row));
+    }
+
+    std::string backwards;
+    std::size_t removed = *removals_at_end();
+    for (std::size_t changes = furthest.size() - 1; changes > 0; --changes) {
+        backwards.append(furthest[changes][removed] - start_of(changes, removed), ' ');
+        backwards += ends_by_adding(changes, removed) ? '+' : '-';
+        removed -= backwards.back() == '-' ? 1 : 0;
+    }
+    backwards.append(furthest[0][0], ' ');
+    return {backwards.rbegin(), backwards.rend()};
 }
 
 }  // namespace

@@ -283,7 +283,7 @@ TEST(TmaInAdvise, TheAssessmentStandsApartAndTakesTheNodesFacts) {
 }
 
 TEST(Diff, GitTurnsAnyTextIntoItsEdit) {
-    expect_property(40, [] {
+    expect_property(150, [] {
         const auto text = [](const char* end) {
             std::string lines = "first" + std::string(end);
             for (int count = pick(0, 30); count > 0; --count)
