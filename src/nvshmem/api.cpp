@@ -177,7 +177,7 @@ std::string name_for(std::string_view pattern, std::string_view type, std::strin
     for (const char c : pattern)
         name += c == '@' ? type : c == '#' ? variant : std::string_view(&c, 1);
     if (scope == Scope::thread || scope == Scope::host) return name;
-    if (name.starts_with("nvshmem_")) name.insert(name.find('_'), "x");
+    if (name.starts_with("nvshmem_")) name.insert(name.find('_'), 1, 'x');
     return name.append(scope == Scope::stream ? "_on_" : "_").append(name_of(scope));
 }
 
