@@ -11,8 +11,9 @@ namespace {
 constexpr std::size_t longest_text = 400;
 
 std::string on_one_line(std::string_view text) {
-    const std::string line = join(words(text.substr(0, 4 * longest_text), " \t\r\n"), " ");
-    return line.size() > longest_text ? line.substr(0, longest_text) + "..." : line;
+    std::string line = join(words(text.substr(0, 4 * longest_text), " \t\r\n"), " ");
+    if (line.size() > longest_text) line.erase(longest_text).append(3, '.');
+    return line;
 }
 
 /// The API's spelling of a C type.

@@ -30,7 +30,7 @@ std::string alternatives(Texts texts) {
 
 std::string code(std::string_view text) {
     std::string line = join(words(text, " \t\r\n\\"), " ");
-    if (line.size() > longest_expression) line = line.substr(0, longest_expression - 3) + "...";
+    if (line.size() > longest_expression) line.erase(longest_expression - 3).append(3, '.');
     return "`" + line + "`";
 }
 
