@@ -110,6 +110,15 @@ TEST(TmaCommand, EveryBlockerIsReportedAndTheFileStays) {
                             "no-eligible-call"));
 }
 
+TEST(TmaCommand, AKernelInAHeaderIsRefused) {
+    const TempFolder folder;
+    folder.write("k.cuh", kernel_with(one_put));
+    const Reply reply = Cli().run("tma --kernel k --patch --format json " +
+                                  folder.write("k.cu", "#include \"k.cuh\"\n"));
+    EXPECT_EQ(reply.status, 3);
+    EXPECT_THAT(reply.finding_ids(), Contains("kernel-in-header"));
+}
+
 TEST(TmaCommand, ASmallPutIsPatchedWithAWarningAndItsOccupancy) {
     const Patched result =
         patched(kernel_with("nvshmemx_putmem_block(to, from, 4096, pe);", "256"));

@@ -15,7 +15,8 @@ std::string failed_gate(const KernelProfile& profile, const Event& call, bool is
         return formatted("{} bytes are no multiple of 16", *call.bytes);
     for (const auto position : {api.source, api.destination}) {
         if (argument(call, position).is_misaligned)
-            return formatted("`{}` is not 16-byte aligned", argument(call, position).text);
+            return formatted("`{}` is no multiple of 16 bytes from the start of its buffer",
+                             argument(call, position).text);
     }
     if (api.scope == Scope::block && !is_shared &&
         profile.threads.value_or(INT64_MAX) < least_staging_threads)

@@ -54,7 +54,8 @@ public:
                 out.push_back(statement);
             } else if (draft_.removed.contains(point->statement)) {
                 removing = point->statement;
-            } else if (file_.statements[point->statement].kind == WrittenStatement::Kind::exit) {
+            } else if (point->statement < file_.statements.size() &&
+                       file_.statements[point->statement].kind == WrittenStatement::Kind::exit) {
                 open_return = statement.place;
             }
         }

@@ -99,7 +99,6 @@ bool is_given_several(const LaidOutFile& file, std::string_view taker) {
 }
 
 bool may_overlap_itself(const LaidOutFile& file, const LaunchSite& site, std::size_t launch) {
-    if (is_default(site.stream)) return false;
     // The host's analysis may have followed the stream past the variable that is written here.
     const Pieces written = code_pieces(file.statements[launch].range.in(file.text));
     const auto closing = std::ranges::search_n(written, 3, ">");
@@ -113,14 +112,15 @@ bool may_overlap_itself(const LaidOutFile& file, const LaunchSite& site, std::si
 }
 
 bool may_overlap(const LaidOutFile& file, const LaunchSite& one, const LaunchSite& other) {
+    if (one.function != other.function || (is_default(one.stream) && is_default(other.stream)))
+        return false;
     const auto first = statement_at(file, one.place);
     const auto second = statement_at(file, other.place);
-    if (!first || !second || one.function != other.function) return false;
+    if (!first || !second) return false;
     if (&one == &other) return may_overlap_itself(file, one, *first);
     // The default stream waits for every other, unless that was made not to.
     const bool has_default = is_default(one.stream) || is_default(other.stream);
     if (one.stream.text == other.stream.text ||
-        (is_default(one.stream) && is_default(other.stream)) ||
         (has_default && !contains(file.text, "cudaStreamNonBlocking")) ||
         are_alternatives(file, *first, *second))
         return false;

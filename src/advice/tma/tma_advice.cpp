@@ -60,8 +60,8 @@ void add_call_blockers(const KernelLayout& layout, TmaKernel& kernel) {
         return;
     if (kernel.calls.empty()) {
         kernel.blockers.push_back({"no-eligible-call",
-                                   "The kernel has no contiguous put, get or put-with-signal, and "
-                                   "TMA serves no other call.",
+                                   "No contiguous put, get or put-with-signal runs in the kernel "
+                                   "as it is launched, and TMA serves no other call.",
                                    "Gather small or scattered transfers into one contiguous put.",
                                    layout.place});
     }
@@ -176,8 +176,8 @@ TmaKernel assess(Progress& progress, const std::string& name, const Request& req
                    : kernel.was_registered    ? TmaState::repairable
                                               : TmaState::patchable;
     kernel.direct_candidates = patch.left_staged;
-    if (kernel.blockers.empty()) note_unknown_buffers(request, patch, findings);
     if (kernel.blockers.empty()) {
+        note_unknown_buffers(request, patch, findings);
         kernel.changes = std::move(patch.changes);
         std::ranges::stable_sort(kernel.changes, {}, &Change::line);
         for (CallRoute& call : kernel.calls) {
