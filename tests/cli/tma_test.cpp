@@ -222,6 +222,18 @@ TEST(TmaLaunches, ACheckThatReturnsIsNotTakenIntoAnotherFunction) {
     EXPECT_THAT(code, HasSubstr("; cudaFuncSetAttribute(k,"));
 }
 
+TEST(TmaLaunches, ALaunchInsideACheckMacroGrowsButOneInALoopsHeadIsRefused) {
+    const auto with = [](const std::string& before, const std::string& after) {
+        return patched(
+            with_host("#define CHECK(call) do { if (call) abort(); } while (0)\n"
+                      "void run(void** args, int own) {\n    " +
+                      before + "cudaLaunchKernel((void*)k, 1, 64, args, own, 0)" + after + ";\n}"));
+    };
+    EXPECT_THAT(with("CHECK(", ")").code(),
+                HasSubstr("CHECK(cudaLaunchKernel((void*)k, 1, 64, args, smem_with_tma, 0));"));
+    EXPECT_THAT(with("while (", ") --own").ids("blockers"), ElementsAre("size-has-side-effect"));
+}
+
 TEST(TmaLaunches, AMacroThatMayNotRunItsArgumentIsNoCheck) {
     const std::string code =
         patched(

@@ -142,6 +142,13 @@ void StatementMap::locate(std::size_t index) {
     statement.previous_end = all[first - 1].file == 0 ? all[first - 1].offset : 0;
     if (written && tokens_[first] == ";")
         statement.range.begin = start_of_empty_macro(tokens_, first);
+    // To the reader, a macro such as CHECK(...) is one call, whatever it expands to.
+    const auto is_editable = [](const WrittenStatement& part) { return part.is_editable; };
+    const auto parts = statements.begin() + static_cast<std::ptrdiff_t>(index) + 1;
+    if (written && statement.parent && !tokens_.is_written(first) &&
+        std::none_of(parts, statements.end(), is_editable) &&
+        statement.kind != WrittenStatement::Kind::label)
+        statement.kind = WrittenStatement::Kind::simple;
     for (TokenIndex at = first; at <= last && !statement.may_change_device; ++at)
         statement.may_change_device = device_changers_.contains(tokens_[at]);
     if (statement.kind != WrittenStatement::Kind::simple || !tokens_.is_word(first) ||
