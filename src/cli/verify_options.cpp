@@ -83,7 +83,7 @@ VerifySubject verify_subject(const TmaAdvice& advice, const std::string& origina
                              const std::optional<std::string>& patched) {
     VerifySubject subject{advice.path, original, patched};
     for (const TmaKernel& kernel : advice.kernels) {
-        subject.kernels.push_back(kernel.name.substr(kernel.name.rfind(':') + 1));
+        subject.kernels.push_back(tma::plain_name(kernel.name));
         for (const tma::CallRoute& call : kernel.calls)
             subject.transfers.push_back({call.api, call.place, call.path == tma::Path::direct});
         if (!kernel.blockers.empty()) subject.objection = kernel.blockers.front().message;

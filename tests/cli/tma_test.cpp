@@ -1,5 +1,6 @@
 #include "helpers/tma.h"
 
+#include "cli/verify_options.h"
 #include "helpers/property.h"
 #include "support/diff.h"
 #include "support/format.h"
@@ -171,6 +172,11 @@ TEST(TmaCommand, OneInstanceIsPatchedWhereAnotherCannotBe) {
     EXPECT_THAT(code, testing::ContainsRegex(
                           "if .!ByWarp. . extern __shared__.*if .!ByWarp. . nvshmem_quiet"));
     EXPECT_THAT(code, testing::ContainsRegex("k<true><<<1, 64>>>.*k<false><<<1, 64, tma_bytes>>>"));
+}
+
+TEST(TmaCommand, TheProofLooksForALoneInstanceUnderItsPlainName) {
+    const TmaAdvice advice{.kernels = {{.name = "app::k<app::mode::block>"}}};
+    EXPECT_THAT(verify_subject(advice, "", std::nullopt).kernels, ElementsAre("k"));
 }
 
 TEST(TmaLaunches, TheKernelsOwnDynamicMemoryComesFirstAndTheAuthorsLimitGrows) {
