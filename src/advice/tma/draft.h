@@ -30,6 +30,10 @@ enum class Step {
 
 using Steps = std::set<Step>;
 
+constexpr bool is_flush(Step step) {
+    return step >= Step::flush && step < Step::quiet;
+}
+
 /// The function that a step calls. The proxy fence is assembly.
 std::string_view function_of(Step step);
 

@@ -79,9 +79,7 @@ bool stands_beside_barrier(const Trial& trial, Point point) {
 
 void drop_needless_steps(const Subject& subject, Draft& draft) {
     for (auto& [point, steps] : draft.steps) {
-        if (steps.contains(Step::quiet))
-            std::erase_if(steps,
-                          [](Step step) { return step >= Step::flush && step < Step::quiet; });
+        if (steps.contains(Step::quiet)) std::erase_if(steps, is_flush);
         if (steps.contains(Step::sync_block)) steps.erase(Step::sync_warp);
         const auto is_barrier = [](Step step) {
             return step == Step::sync_warp || step == Step::sync_block;

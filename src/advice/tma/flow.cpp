@@ -25,9 +25,16 @@ Group barrier_of(const Event& event) {
         calls(event, {give_smem, release_smem, quiet, fence, query}))
         return Group::thread;
     const Scope scope = api_of(event).scope;
-    return scope == Scope::block  ? Group::block
-           : scope == Scope::warp ? Group::warp
-                                  : Group::thread;
+    return scope == Scope::warp || scope == Scope::block ? group_of(scope) : Group::thread;
+}
+
+bool joins_block(const Event& event) {
+    return barrier_of(event) == Group::block;
+}
+
+Group group_of(Scope scope) {
+    if (scope == Scope::block) return Group::block;
+    return scope == Scope::thread ? Group::thread : Group::warp;
 }
 
 bool has_call(const std::vector<Statement>& body, Operations operations) {

@@ -13,6 +13,10 @@ enum class Group { thread, warp, block };
 
 /// The group that waits at the start of the event.
 Group barrier_of(const Event& event);
+bool joins_block(const Event& event);
+
+/// The threads that make one call of this scope. A warpgroup counts as a warp.
+Group group_of(Scope scope);
 
 /// Anywhere in the statements, also where it cannot run.
 bool has_call(const std::vector<Statement>& body, Operations operations);

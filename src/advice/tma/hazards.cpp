@@ -10,12 +10,6 @@ using Need = Hazard::Need;
 
 constexpr std::size_t lanes = 32;
 
-Group group_of(Scope scope) {
-    return scope == Scope::block    ? Group::block
-           : scope == Scope::thread ? Group::thread
-                                    : Group::warp;
-}
-
 /// PTX does not say which lane of a warp is elected, so all of them count.
 std::vector<std::size_t> issuers_of(const Flow& flow, const Event& put) {
     const bool is_block = api_of(put).scope == Scope::block;
@@ -217,9 +211,8 @@ std::optional<Hazard> first_hazard(const Flow& flow) {
 
 bool barrier_may_deadlock(const Flow& flow, const Event& event) {
     if (flow.profile().threads == 1) return false;
-    const auto has_joined = [](const Event& one) { return barrier_of(one) == Group::block; };
-    return std::ranges::any_of(flow.before(event, has_joined), [&](const Event* one) {
-        return !has_joined(*one) && may_wait(*one);
+    return std::ranges::any_of(flow.before(event, joins_block), [&](const Event* one) {
+        return !joins_block(*one) && may_wait(*one);
     });
 }
 

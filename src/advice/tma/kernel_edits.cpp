@@ -47,7 +47,6 @@ std::string reason_for(const Steps& steps) {
     if (steps.contains(Step::release)) return "";
     if (steps.contains(Step::quiet))
         return "// Only the thread that issued a TMA copy can complete it.";
-    const auto is_flush = [](Step step) { return step >= Step::flush && step < Step::quiet; };
     return std::ranges::any_of(steps, is_flush)
                ? "// TMA must be done reading before the memory is used again."
                : "";

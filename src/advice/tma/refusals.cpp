@@ -14,10 +14,6 @@ constexpr int warp_threads = 32;
 constexpr const char* take_turns =
     "Make it one block-scope call, or have one caller at a time with __syncthreads() between them.";
 
-bool joins_block(const Event& event) {
-    return barrier_of(event) == Group::block;
-}
-
 /// The one warp in which every caller lies, if there is one.
 std::optional<int> only_warp(const Event& call) {
     const std::vector<bool>& threads = call.reach.threads;

@@ -100,9 +100,8 @@ void release_on_exits(const Subject& subject, Draft& draft, Obstacles& obstacles
 }
 
 bool has_barrier_between(const Events& events, const EventTest& is_other_end) {
-    return std::ranges::none_of(events, [&](const Event* event) {
-        return barrier_of(*event) != Group::block && is_other_end(*event);
-    });
+    return std::ranges::none_of(
+        events, [&](const Event* event) { return !joins_block(*event) && is_other_end(*event); });
 }
 
 /// Whether the leader is sure to take the branch, so that it tests nothing but who a thread is.
@@ -195,7 +194,6 @@ void add_registration(const Subject& subject, Draft& draft, Obstacles& obstacles
 
 void complete_registration(const Subject& subject, Draft& draft, Obstacles& obstacles) {
     release_on_exits(subject, draft, obstacles);
-    const auto joins = [](const Event& event) { return barrier_of(event) == Group::block; };
     for (const Flow& flow : Trial(subject, {})) {
         const auto uses_tma = [&](const Event& event) { return flow.may_use_tma(event); };
         const auto is_work = [&](const Event& event) {
@@ -208,8 +206,8 @@ void complete_registration(const Subject& subject, Draft& draft, Obstacles& obst
                 continue;
             const bool has_barrier =
                 is_give ? !flow.may_be_oldest() ||
-                              has_barrier_between(flow.after(event, joins), uses_tma)
-                        : has_barrier_between(flow.before(event, joins), is_work);
+                              has_barrier_between(flow.after(event, joins_block), uses_tma)
+                        : has_barrier_between(flow.before(event, joins_block), is_work);
             const std::size_t statement = flow.enclosing(event).back();
             if (!has_barrier && subject.file.statements[statement].callee == api_of(event).name)
                 draft.steps[{statement, is_give}].insert(Step::sync_block);

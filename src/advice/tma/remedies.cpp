@@ -24,10 +24,7 @@ public:
 
     std::vector<Remedy> list() {
         const Event& put = *hazard_.put;
-        const Scope scope = api_of(put).scope;
-        const Group own = scope == Scope::block  ? Group::block
-                          : scope == Scope::warp ? Group::warp
-                                                 : Group::thread;
+        const Group own = group_of(api_of(put).scope);
         if (hazard_.need == Need::proxy_fence) {
             // Every writer should fence before a barrier, and a block put starts with one.
             if (own != Group::block) add_before(put, {Step::proxy_fence}, Group::block, false);

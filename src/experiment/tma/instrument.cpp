@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "source/raw_text.h"
 #include "support/file_tree.h"
 #include "support/format.h"
 
@@ -16,23 +17,11 @@ bool is_name_character(char c) {
 
 /// The text with blanks for its comments and strings.
 std::string code_only(std::string_view text) {
-    std::string code(text);
-    for (std::size_t i = 0; i < text.size();) {
-        const std::string_view rest = text.substr(i);
-        std::size_t length = 0;
-        if (rest.starts_with("//")) {
-            length = rest.find('\n');
-        } else if (rest.starts_with("/*")) {
-            length = std::min(rest.find("*/", 2), rest.size()) + 2;
-        } else if (rest[0] == '"' || (rest[0] == '\'' && (i == 0 || !is_hex_digit(text[i - 1])))) {
-            for (length = 1;
-                 length < rest.size() && rest[length] != rest[0] && rest[length] != '\n';)
-                length += rest[length] == '\\' ? 2 : 1;
-            ++length;
-        }
-        length = std::min(length, rest.size());
-        for (std::size_t j = i; j < i + length; ++j) code[j] = code[j] == '\n' ? '\n' : ' ';
-        i += std::max<std::size_t>(length, 1);
+    std::string code;
+    for (const char c : text) code += c == '\n' ? c : ' ';
+    for (const std::string_view piece : code_pieces(text)) {
+        if (piece[0] != '"' && piece[0] != '\'')
+            std::ranges::copy(piece, code.begin() + (piece.data() - text.data()));
     }
     return code;
 }
