@@ -74,5 +74,6 @@ Command report_command();
 Command compare_command();
 Command profile_command();
 Command experiment_command();
+Command tune_command();
 
 }  // namespace shmemtune
