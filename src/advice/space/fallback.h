@@ -1,0 +1,37 @@
+#pragma once
+
+#include "advice/space/planned_space.h"
+#include "support/names.h"
+
+/// Whether a launch took the transport and the NIC handler that its candidate asks for. NVSHMEM
+/// drops a plugin that fails and goes on, and says much of that only under NVSHMEM_DEBUG.
+namespace shmemtune::tune {
+
+enum class Route { as_intended, fell_back, not_shown };
+
+constexpr auto names_of(Route /*unused*/) {
+    return std::to_array<std::string_view>({"as-intended", "fell-back", "not-shown"});
+}
+
+struct RouteCheck {
+    Route route = Route::not_shown;
+    std::string why;  ///< A clause, as "IBGDA did not start". Empty if it ran as intended.
+    Citations evidence;
+};
+
+/// For any launch, timed or proving. `log` names the output in the evidence. A candidate that asks
+/// for nothing that could fall back ran as intended. A timed launch is mostly `not_shown`, which
+/// is no failure. The baseline stays the baseline if it fell back, but the user should be told.
+RouteCheck check_route(const PlannedSpace& planned, const Candidate& candidate,
+                       std::string_view output, const std::string& log);
+
+/// Whether it asks for another route than the baseline, which one untimed launch should prove.
+bool needs_proof(const PlannedSpace& planned, const Candidate& candidate);
+
+/// Equal for candidates that one proving launch covers. It reads well: "ibgda, NIC handler cpu".
+std::string proof_key(const PlannedSpace& planned, const Candidate& candidate);
+
+/// The candidate's whole environment, with the logging that a proving launch needs.
+Variables proving_environment(Variables environment);
+
+}  // namespace shmemtune::tune
