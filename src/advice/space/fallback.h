@@ -7,14 +7,14 @@
 /// drops a plugin that fails and goes on, and says much of that only under NVSHMEM_DEBUG.
 namespace shmemtune::tune {
 
-enum class Route { as_intended, fell_back, not_shown };
+enum class RouteTaken { as_intended, fell_back, not_shown };
 
-constexpr auto names_of(Route /*unused*/) {
+constexpr auto names_of(RouteTaken /*unused*/) {
     return std::to_array<std::string_view>({"as-intended", "fell-back", "not-shown"});
 }
 
 struct RouteCheck {
-    Route route = Route::not_shown;
+    RouteTaken route = RouteTaken::not_shown;
     std::string why;  ///< A clause, as "IBGDA did not start". Empty if it ran as intended.
     Citations evidence;
 };
