@@ -51,6 +51,13 @@ inline int stop_pes(bool passed) {
     return passed && child_status == 0 ? 0 : 1;
 }
 
+inline void sleep_until_set(const int* flag) {
+    for (int seen = 0; seen == 0;) {
+        usleep(20000);
+        CUDA_CHECK(cudaMemcpy(&seen, flag, sizeof seen, cudaMemcpyDeviceToHost));
+    }
+}
+
 // PE 1 sleeps meanwhile. NVSHMEM's barrier spins in a kernel, which on a shared GPU takes time from
 // PE 0; WAIT_ON_DEVICE=1 shows how much.
 template <typename Launch>
@@ -63,10 +70,7 @@ void time_on_pe_0(size_t bytes, Launch launch) {
         nvshmem_int_p(done, 1, 1);
         nvshmem_quiet();
     } else if (std::getenv("WAIT_ON_DEVICE") == nullptr) {
-        for (int seen = 0; seen == 0;) {
-            usleep(20000);
-            CUDA_CHECK(cudaMemcpy(&seen, done, sizeof seen, cudaMemcpyDeviceToHost));
-        }
+        sleep_until_set(done);
     }
     nvshmem_barrier_all();
     nvshmem_free(done);
