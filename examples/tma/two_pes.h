@@ -43,8 +43,15 @@ inline void start_pes() {
             "NVSHMEM does not start");
 }
 
+// On a shared GPU, a rank that spins in a barrier under ncu starves the rank that it waits for.
+inline void let_pe_1_arrive_first() {
+    if (nvshmem_my_pe() == 0 && std::getenv("OMPI_COMM_WORLD_LOCAL_RANK") != nullptr)
+        usleep(200000);
+}
+
 // The exit status: a forked PE's failure is also its parent's.
 inline int stop_pes(bool passed) {
+    let_pe_1_arrive_first();
     nvshmem_finalize();
     int child_status = 0;
     wait(&child_status);
@@ -69,6 +76,7 @@ void time_on_pe_0(size_t bytes, Launch launch) {
         std::printf("time %.3f us, %.1f GB/s\n", time, bytes / time / 1000);
         nvshmem_int_p(done, 1, 1);
         nvshmem_quiet();
+        let_pe_1_arrive_first();
     } else if (std::getenv("WAIT_ON_DEVICE") == nullptr) {
         sleep_until_set(done);
     }

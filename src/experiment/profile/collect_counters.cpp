@@ -21,15 +21,18 @@ bool costs_no_pass(const std::string& metric) {
 }
 
 Finding timeout_failure(std::chrono::seconds limit) {
-    return {"profile-timed-out", Severity::error,
-            formatted("The program had not ended after {} s under Nsight Compute, which runs "
-                      "kernels one at a time. A kernel that waits for another of its process, or "
-                      "for one of a second profiled process, then never ends.",
-                      limit.count()),
-            formatted("Name only kernels that can end alone with `--kernel`. If a script starts "
-                      "the ranks, put `\"${{{}:-env}}\"` before its program, so that one is "
-                      "profiled. If it is only slow, lower `--max-launches` or raise `--timeout`.",
-                      profile_hook)};
+    return {
+        "profile-timed-out", Severity::error,
+        formatted("The program had not ended after {} s under Nsight Compute, which runs "
+                  "kernels one at a time. A kernel that waits for another of its process, or "
+                  "for one of a second profiled process, then never ends. If ranks share a GPU, "
+                  "the profiled one also starves the others while it spins in a barrier.",
+                  limit.count()),
+        formatted("Name only kernels that can end alone with `--kernel`. If a script starts "
+                  "the ranks, put `\"${{{}:-env}}\"` before its program, so that one is "
+                  "profiled. If they share a GPU, start the launcher from a script without it. "
+                  "If it is only slow, lower `--max-launches` or raise `--timeout`.",
+                  profile_hook)};
 }
 
 class CounterCollector {

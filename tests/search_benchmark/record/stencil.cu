@@ -1,4 +1,4 @@
-// A seven-point stencil on a periodic cube, in 10,368 configurations.
+// A seven-point stencil on a periodic cube, in 20,736 configurations.
 #include "sweep.h"
 
 constexpr int side = 256;
