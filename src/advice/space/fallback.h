@@ -25,6 +25,10 @@ struct RouteCheck {
 RouteCheck check_route(const PlannedSpace& planned, const Candidate& candidate,
                        std::string_view output, const std::string& log);
 
+/// Whether it fell back in a way that the baseline does not. What the user's own settings already
+/// suffer is no fault of a candidate that shares them.
+bool falls_short(const RouteCheck& check, const RouteCheck& baseline);
+
 /// Whether it asks for another route than the baseline, which one untimed launch should prove.
 bool needs_proof(const PlannedSpace& planned, const Candidate& candidate);
 

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "advice/doctor/check.h"
+#include "advice/space/request.h"
+
+namespace shmemtune::tune {
+
+/// A space while it is being planned.
+struct SpaceDraft {
+    const SpaceRequest& request;
+    const Subject& subject;  ///< The node that stands for all, with the baseline's settings.
+    PlannedSpace planned;
+    std::vector<Transport> unrunnable;  ///< Shown to fail here, or ruled out by the user.
+    std::map<std::string, std::vector<Transport>> nics_not_for;  ///< By the level's label.
+
+    void add(Factor factor, std::string reason);
+    void leave_out(const std::string& name, const std::string& reason);
+    void report(Finding finding) { planned.findings.push_back(std::move(finding)); }
+
+    /// The config file's line that would beat an export of the variable, or null.
+    [[nodiscard]] const Setting* overriding_line(std::string_view name) const;
+
+    /// Why --auto must not set the variable, as a clause. Empty if it may.
+    [[nodiscard]] std::string why_off_limits(const std::string& name) const;
+
+    [[nodiscard]] bool is_asked_for(std::string_view name) const;
+    [[nodiscard]] std::optional<std::string> current_value(std::string_view name) const;
+
+    /// The baseline's level, then each value that NVSHMEM would not read as an earlier one.
+    [[nodiscard]] Factor variable_factor(
+        const std::string& name, const std::vector<std::optional<std::string>>& values) const;
+};
+
+// The steps, in their order.
+void add_asked_factors(SpaceDraft& draft);
+/// Returns why the network cannot matter, or nothing if it can.
+std::string add_network_factors(SpaceDraft& draft);
+void add_setting_factors(SpaceDraft& draft, const std::string& why_no_network);
+/// Orders the factors, and gives the space its dependencies and its forbidden combinations.
+void constrain(SpaceDraft& draft);
+
+/// Why no candidate of the factors so far lets the setting act, as a clause. Empty if one does.
+std::string why_never_active(const SpaceDraft& draft, const std::string& name);
+
+}  // namespace shmemtune::tune

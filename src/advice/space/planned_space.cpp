@@ -1,0 +1,151 @@
+#include "advice/space/planned_space.h"
+
+#include <nlohmann/json.hpp>
+
+#include "support/error.h"
+#include "support/format.h"
+
+namespace shmemtune::tune {
+namespace {
+
+using SpaceRecord = nlohmann::ordered_json;
+
+constexpr std::string_view space_format = "shmemtune/space/1";
+
+SpaceRecord record_of(const Conditions& conditions) {
+    SpaceRecord list = SpaceRecord::array();
+    for (const Condition& one : conditions)
+        list.push_back({{"factor", one.factor}, {"levels", one.levels}});
+    return list;
+}
+
+SpaceRecord record_of(const Factor& factor, const std::string& reason) {
+    SpaceRecord levels = SpaceRecord::array();
+    for (const Level& level : factor.levels) {
+        SpaceRecord& record = levels.emplace_back(SpaceRecord{
+            {"label", level.label}, {"exports", level.exports}, {"unsets", level.unsets}});
+        if (level.number) record["number"] = *level.number;
+    }
+    return {{"name", factor.name},
+            {"is_parameter", factor.is_parameter},
+            {"reason", reason},
+            {"levels", levels},
+            {"needs", record_of(factor.needs)}};
+}
+
+SpaceRecord record_of(const Finding& finding) {
+    SpaceRecord evidence = SpaceRecord::array();
+    for (const EvidenceRef& one : finding.evidence) {
+        if (!one) continue;
+        evidence.push_back({{"file", one->file},
+                            {"line", one->line},
+                            {"text", one->text},
+                            {"basis", name_of(one->basis)}});
+    }
+    return {
+        {"id", finding.id},   {"severity", name_of(finding.severity)}, {"message", finding.message},
+        {"fix", finding.fix}, {"commands", finding.commands},          {"evidence", evidence}};
+}
+
+/// They may name only the factors read so far.
+Conditions conditions_from(const SpaceRecord& list, const std::vector<Factor>& factors) {
+    Conditions conditions;
+    for (const SpaceRecord& record : list) {
+        const Condition& one = conditions.emplace_back(
+            Condition{record.at("factor"), record.at("levels").get<std::vector<std::size_t>>()});
+        const auto is_level = [&](std::size_t level) {
+            return level < factors[one.factor].levels.size();
+        };
+        if (one.factor >= factors.size() || !std::ranges::all_of(one.levels, is_level))
+            throw std::out_of_range("a condition names no level");
+    }
+    return conditions;
+}
+
+Factor factor_from(const SpaceRecord& record, const std::vector<Factor>& earlier) {
+    Factor factor{record.at("name"),
+                  {},
+                  record.at("is_parameter"),
+                  conditions_from(record.at("needs"), earlier)};
+    for (const SpaceRecord& one : record.at("levels")) {
+        Level& level = factor.levels.emplace_back(Level{one.at("label")});
+        if (one.contains("number")) level.number = one.at("number").get<double>();
+        one.at("exports").get_to(level.exports);
+        one.at("unsets").get_to(level.unsets);
+    }
+    if (factor.levels.empty()) throw std::out_of_range("a factor has no level");
+    return factor;
+}
+
+Finding finding_from(const SpaceRecord& record) {
+    Finding finding{record.at("id"),
+                    parse_name<Severity>(record.at("severity").get<std::string>()).value(),
+                    record.at("message"), record.at("fix")};
+    record.at("commands").get_to(finding.commands);
+    for (const SpaceRecord& one : record.at("evidence")) {
+        finding.evidence.push_back(
+            cite({one.at("file"), one.at("line"), one.at("text"),
+                  parse_name<Basis>(one.at("basis").get<std::string>()).value()}));
+    }
+    return finding;
+}
+
+PlannedSpace planned_from(const SpaceRecord& record) {
+    PlannedSpace planned;
+    auto& factors = planned.space.factors;
+    for (const SpaceRecord& one : record.at("factors")) {
+        factors.push_back(factor_from(one, factors));
+        planned.reasons.push_back(one.at("reason"));
+    }
+    for (const SpaceRecord& one : record.at("forbidden"))
+        planned.space.forbidden.push_back(conditions_from(one, factors));
+    for (const SpaceRecord& one : record.at("left_out"))
+        planned.left_out.push_back(
+            {one.at("names").get<std::vector<std::string>>(), one.at("reason")});
+    for (const SpaceRecord& one : record.at("findings"))
+        planned.findings.push_back(finding_from(one));
+    record.at("facts").get_to(planned.facts);
+    record.at("fixed").get_to(planned.fixed);
+    record.at("shares_gpu").get_to(planned.shares_gpu);
+    planned.release = parse_version(record.at("release").get<std::string>());
+    return planned;
+}
+
+}  // namespace
+
+std::string stored_text(const PlannedSpace& planned) {
+    SpaceRecord record{{"format", space_format},
+                       {"release", planned.release ? planned.release->text() : ""},
+                       {"facts", planned.facts},
+                       {"fixed", planned.fixed},
+                       {"shares_gpu", planned.shares_gpu}};
+    for (const char* key : {"factors", "forbidden", "left_out", "findings"})
+        record[key] = SpaceRecord::array();
+    for (std::size_t i = 0; i < planned.space.factors.size(); ++i) {
+        record["factors"].push_back(record_of(
+            planned.space.factors[i], i < planned.reasons.size() ? planned.reasons[i] : ""));
+    }
+    for (const Conditions& conditions : planned.space.forbidden)
+        record["forbidden"].push_back(record_of(conditions));
+    for (const LeftOut& group : planned.left_out)
+        record["left_out"].push_back({{"names", group.names}, {"reason", group.reason}});
+    for (const Finding& finding : planned.findings)
+        record["findings"].push_back(record_of(finding));
+    return record.dump(-1, ' ', false, SpaceRecord::error_handler_t::replace);
+}
+
+PlannedSpace read_planned_space(std::string_view text, const std::string& file) {
+    std::string format;
+    try {
+        const SpaceRecord record = SpaceRecord::parse(text);
+        record.at("format").get_to(format);
+        if (format == space_format) return planned_from(record);
+    } catch (const std::exception&) {
+        throw InputError(file, 0, "the stored search space is damaged");
+    }
+    throw InputError(
+        file, 0,
+        formatted("the search space is stored as {}, which takes a later shmemtune", format));
+}
+
+}  // namespace shmemtune::tune

@@ -1,0 +1,100 @@
+#include "advice/space/program_text.h"
+
+#include "evidence/readers/setting_syntax.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace shmemtune::tune {
+namespace {
+
+bool is_shell_script(std::string_view path, std::string_view text) {
+    const std::string_view first = trim(text.substr(0, text.find('\n')));
+    return path.ends_with(".sh") ||
+           (first.starts_with("#!") && (first.ends_with("sh") || contains(first, "sh -")));
+}
+
+VariableChanges changes_in_shell(ShellSyntax& syntax, const Line& line) {
+    VariableChanges changes;
+    for (ShellCommand& command : syntax.read(line)) {
+        if (command.kind != CommandKind::build)
+            std::ranges::move(command.changes, std::back_inserter(changes));
+    }
+    // `X=${X:-1}` and `-x X=$X` pass our value on.
+    std::erase_if(changes, [](const VariableChange& change) {
+        return change.uncertain && names_variable(change.value.value_or(""), change.name);
+    });
+    return changes;
+}
+
+VariableChanges changes_in_code(std::string_view line) {
+    if (!contains(line, "environ") && !contains(line, "env(")) return {};
+    const bool keeps_inherited =
+        contains(line, "setenv(") && contains(join(words(line), ""), ",0)");
+    if (keeps_inherited || contains(line, "getenv(") || contains(line, "environ.get(")) return {};
+    return DataSyntax().read(line);
+}
+
+}  // namespace
+
+bool names_variable(std::string_view text, std::string_view name) {
+    for (std::size_t at = 0; (at = text.find(name, at)) != std::string_view::npos; ++at) {
+        const std::size_t end = at + name.size();
+        if ((at == 0 || !is_name_character(text[at - 1])) &&
+            (end == text.size() || !is_name_character(text[end])))
+            return true;
+    }
+    return false;
+}
+
+void ProgramText::read_lines(const std::string& file, std::string_view text, bool is_shell,
+                             bool is_command) {
+    ShellSyntax shell;
+    const LineOrigin origin;
+    std::size_t number = 0;
+    for (const std::string_view raw : split(text, '\n')) {
+        ++number;
+        const std::string_view written = trim(raw);
+        if (written.empty()) continue;
+        // The reader skips most lines that hold no underscore, as `env N=1 app` does not.
+        const std::string line = is_command ? formatted("_= {}", written) : std::string(written);
+        for (const VariableChange& change :
+             is_shell ? changes_in_shell(shell, Line(line, file, number, origin))
+                      : changes_in_code(line)) {
+            if (change.only_if_unset || change.name == "_") continue;
+            const bool is_computed = change.uncertain || contains(change.value.value_or(""), "{");
+            const EvidenceRef place = cite({file, is_command ? 0 : number, std::string(written)});
+            overwrites_.try_emplace(change.name,
+                                    Overwrite{change.value, is_computed, is_command, place});
+        }
+    }
+}
+
+void ProgramText::read_command(const std::string& command) {
+    read_lines("the command", command, true, true);
+}
+
+void ProgramText::read_script(const std::string& path, const std::string& text) {
+    read_lines(path, text, is_shell_script(path, text), false);
+    file_texts_.append(text).push_back('\n');
+}
+
+void ProgramText::read_source(const std::string& path, const std::string& text) {
+    read_script(path, text);
+    // Whole lines, since a macro can paste a function's name together.
+    for (const std::string_view line : words(text, "\n")) {
+        if (icontains(line, "nvshmem") && !trim(line).starts_with("#include"))
+            calling_lines_ += lower(line);
+    }
+}
+
+bool ProgramText::mentions(std::string_view name) const {
+    return names_variable(file_texts_, name);
+}
+
+bool ProgramText::never_does(TuneTopic topic) const {
+    const auto signs = words(words_of_calls(topic));
+    return shows_calls() && !signs.empty() &&
+           std::ranges::none_of(signs, [&](auto sign) { return contains(calling_lines_, sign); });
+}
+
+}  // namespace shmemtune::tune
