@@ -3,6 +3,7 @@
 #include "advice/space/values.h"
 #include "nvshmem/deepep.h"
 #include "nvshmem/settings/values.h"
+#include "nvshmem/variables.h"
 #include "support/format.h"
 
 namespace shmemtune::tune {

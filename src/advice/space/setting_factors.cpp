@@ -5,6 +5,7 @@
 #include "advice/space/draft.h"
 #include "advice/transport/gates.h"
 #include "nvshmem/settings/rules.h"
+#include "nvshmem/variables.h"
 #include "support/format.h"
 #include "support/phrases.h"
 
