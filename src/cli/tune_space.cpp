@@ -242,10 +242,9 @@ PlannedSpace plan_space(const Invocation& invocation, Console& console,
             "there is nothing to search: give --auto, --env NAME=v1,v2 or --param NAME=v1,v2");
 
     const std::string line = shell_line_of(commands.program);
-    request.command = texts_of_words(line);
     request.shape = read_launch_shape(line, console.environment);
     request.program.read_command(line);
-    read_named_scripts(request.program, request.command);
+    read_named_scripts(request.program, texts_of_words(line));
     read_program_sources(request.program, own, console);
 
     request.nodes = needs_evidence(request, own)

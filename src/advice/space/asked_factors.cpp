@@ -107,10 +107,8 @@ void report_overwrite(SpaceDraft& draft, const std::string& name, const Overwrit
         draft.report(
             {"command-sets-variable",
              Severity::error,
-             formatted("The command {} {} itself, so every candidate would run alike.", verb, name),
-             formatted("Take that out of the command, and export the value if it is to "
-                       "be the baseline. Under Open MPI, write `-x {}` with no value.",
-                       name),
+             formatted("The command {} {} itself, against the values of `--env`.", verb, name),
+             "Take that out of the command, and export the value if it is to be the baseline.",
              {overwrite.evidence}});
         return;
     }

@@ -76,7 +76,8 @@ ConfigText config_text(const PlannedSpace& planned, const Candidate& candidate) 
         }
     }
     if (lines.empty()) return {};
-    const std::string first = first_release_with(Behaviour::config_files).text();
+    const Version since = first_release_with(Behaviour::config_files);
+    const std::string first = formatted("{}.{}", since.major, since.minor);
     if (planned.release && !Release(*planned.release).has(Behaviour::config_files)) {
         return {"",
                 {formatted("NVSHMEM {} reads no config file; that came with {}.",

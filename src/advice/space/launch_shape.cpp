@@ -135,37 +135,4 @@ LaunchShape shape_of_launch(const std::vector<std::string>& launcher,
     return with_counts_derived(shape);
 }
 
-std::optional<VariableBarrier> barrier_in(const std::vector<std::string>& command,
-                                          const Variables& environment) {
-    const auto has = [&](std::string_view tools, std::string_view flags) {
-        return option_of(from_tool(command, tools), flags).has_value();
-    };
-    if (has("docker podman", "run exec"))
-        return VariableBarrier{"a container gets only the variables that its command names", "-e"};
-    if (has("apptainer singularity", "--cleanenv --containall"))
-        return VariableBarrier{"the container starts with a clean environment"};
-    if (const LaunchWords env = from_tool(command, "env");
-        env.size() > 1 && is_one_of(env[1], {"-i", "-", "--ignore-environment"}))
-        return VariableBarrier{"`env -i` starts with an empty environment"};
-    if (!command.empty() && base_name(command.front()) == "ssh")
-        return VariableBarrier{"ssh hands on no variables"};
-    if (!command.empty() && base_name(command.front()) == "sudo" && !has("sudo", "-E"))
-        return VariableBarrier{"sudo without -E hands on no variables"};
-    if (const auto list = option_of(from_tool(command, "srun"), "--export");
-        list && !istarts_with(*list, "ALL"))
-        return VariableBarrier{"`srun --export` without ALL hands on only what it names"};
-    if (has(mpi_launchers, "-genvnone -envnone -genvlist -envlist"))
-        return VariableBarrier{"the launcher is told to hand on only some variables"};
-
-    // Open MPI reaches other hosts by ssh, but under Slurm by srun, which hands on everything.
-    const LaunchWords mpirun = from_tool(command, "mpirun mpiexec orterun prterun oshrun");
-    const bool is_hydra = mpirun.empty() || mpirun.front().ends_with(".hydra") ||
-                          mpirun.front().ends_with(".mpich") ||
-                          option_of(mpirun, "-genv -genvall -ppn -hosts");
-    const LaunchShape shape = shape_of_mpirun(mpirun, environment);
-    if (is_hydra || shape.nodes == 1 || environment.contains("SLURM_JOB_ID")) return std::nullopt;
-    return VariableBarrier{"Open MPI's mpirun gives other hosts only the variables that -x names",
-                           "-x"};
-}
-
 }  // namespace shmemtune::tune

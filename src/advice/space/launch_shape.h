@@ -19,13 +19,4 @@ struct LaunchShape {
 /// `launcher` holds the words before the program's name, and is empty without a launcher.
 LaunchShape shape_of_launch(const std::vector<std::string>& launcher, const Variables& environment);
 
-/// A part of a command that hands on only the variables that it is told to.
-struct VariableBarrier {
-    std::string what;  ///< A clause.
-    std::string flag;  ///< What to write before each variable's name. Empty if no flag does it.
-};
-
-std::optional<VariableBarrier> barrier_in(const std::vector<std::string>& command,
-                                          const Variables& environment);
-
 }  // namespace shmemtune::tune

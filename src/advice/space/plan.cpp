@@ -115,31 +115,6 @@ void add_automatic_factors(SpaceDraft& draft) {
     }
 }
 
-void check_variables_arrive(SpaceDraft& draft) {
-    const auto barrier = barrier_in(draft.request.command, draft.request.environment);
-    if (!barrier) return;
-    const std::string command = join(draft.request.command, " ");
-    std::vector<std::string> names;
-    for (const Factor& factor : draft.planned.space.factors) {
-        const Level& level = factor.levels.front();
-        for (const auto& [name, value] : level.exports) names.push_back(name);
-        names.insert(names.end(), level.unsets.begin(), level.unsets.end());
-    }
-    std::erase_if(names, [&](const std::string& name) { return names_variable(command, name); });
-    if (names.empty()) return;
-    Finding finding{"variables-not-passed",
-                    Severity::warning,
-                    formatted("{} may not reach every rank: {}.", list_of(names), barrier->what),
-                    "Have the command hand each of them on.",
-                    {cite({"the command", 0, command})}};
-    if (!barrier->flag.empty()) {
-        finding.fix = "Add this to its options.";
-        finding.commands = {
-            formatted("{} {}", barrier->flag, join(names, formatted(" {} ", barrier->flag)))};
-    }
-    draft.report(std::move(finding));
-}
-
 void check_there_is_a_choice(SpaceDraft& draft) {
     const SearchSpace& space = draft.planned.space;
     if (draft.planned.is_withheld() || space.size() > (space.allows(space.baseline()) ? 1 : 0))
@@ -176,7 +151,6 @@ PlannedSpace plan_space(SpaceRequest request) {
     add_asked_factors(draft);
     if (request.is_automatic) add_automatic_factors(draft);
     constrain(draft);
-    check_variables_arrive(draft);
     check_there_is_a_choice(draft);
 
     constexpr auto spoilers = std::to_array<Check>({{"debug-setting", "", setting_check::debugging},

@@ -25,7 +25,6 @@ struct SpaceRequest {
     std::vector<std::string> kept;
 
     Variables environment;  ///< The baseline's.
-    std::vector<std::string> command;
     ProgramText program;
     LaunchShape shape;
 

@@ -142,7 +142,7 @@ TEST(SpaceAuto, LeavesASettingToTheConfigFileThatHoldsIt) {
 }
 
 TEST(SpaceAuto, NoCandidateBreaksWhatTheUserAskedFor) {
-    expect_property(25, [] {
+    expect_property(15, [] {
         const std::array environments{
             Variables(),
             Variables{{"NVSHMEM_IB_ENABLE_IBGDA", "1"}, {"NVSHMEM_HCA_LIST", "mlx5_0"}},

@@ -119,7 +119,7 @@ TEST(SpaceExports, AConfigFileHoldsOnlyWhatItsFormatCan) {
                                                        testing::EndsWith("NVSHMEM_MAX_CTAS."),
                                                        testing::EndsWith(" N.")));
     EXPECT_EQ(config_for("3.5.19").text, "");
-    EXPECT_THAT(config_for("3.5.19").omissions, testing::ElementsAre(testing::HasSubstr("3.6.5")));
+    EXPECT_THAT(config_for("3.5.19").omissions, testing::ElementsAre(testing::HasSubstr("came with 3.6")));
 }
 
 TEST(SpaceExports, AStoredSpaceOpensWholeOrNotAtAll) {
