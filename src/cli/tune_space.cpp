@@ -79,15 +79,16 @@ std::vector<std::string> read_kept(const Invocation& invocation) {
         const std::string name = capitals.starts_with(setting_prefix)
                                      ? capitals
                                      : formatted("{}{}", setting_prefix, capitals);
-        if (is_one_of(word, {transport_factor, nics_factor})) {
+        if (is_one_of(word, {transport_factor, nics_factor, all_collectives})) {
             kept.push_back(lower(word));
         } else if (find_setting(name)) {
             kept.push_back(name);
         } else {
             const SettingSpec* meant = respell(name).spec;
-            const std::string hint = did_you_mean(lower(word), {transport_factor, nics_factor});
+            const std::string hint =
+                did_you_mean(lower(word), {transport_factor, nics_factor, all_collectives});
             throw UserError(formatted(
-                "--keep takes a setting of NVSHMEM, `transport` or `nics`, not '{}'{}", word,
+                "--keep takes a setting, transport, nics or collectives, not '{}'{}", word,
                 hint.empty() && meant ? formatted(" (did you mean {}?)", meant->full_name())
                                       : hint));
         }
@@ -210,7 +211,7 @@ OptionGroup space_options() {
         {{"--param", "NAME=v1,v2", "Fill {NAME} in the commands; the first is the baseline", true},
          {"--env", "NAME=v1,v2", "Set a variable; ranges are 1..8, or 32:1024 doubling", true},
          {"--auto", "", "Add the NVSHMEM settings that can matter on this node"},
-         {"--keep", "NAME", "With --auto: hold a setting, `transport` or `nics` as it is", true},
+         {"--keep", "NAME", "Hold a setting, or transport, nics or collectives", true},
          {"--require", "LIST", "Try only these transports", true},
          {"--avoid", "LIST", "Never try these", true}}};
 }

@@ -4,7 +4,6 @@
 #include "nvshmem/settings/catalogue.h"
 #include "support/format.h"
 #include "support/phrases.h"
-#include "views/prose.h"
 
 namespace shmemtune::tune {
 namespace {
@@ -36,6 +35,22 @@ std::string conditions_in_words(const SearchSpace& space, const Conditions& cond
                       list_of(labels_at(factor, negates ? others : condition.levels), "or")));
     }
     return join(clauses, ", and ");
+}
+
+std::vector<std::string> dependencies_in_words(const SearchSpace& space) {
+    std::vector<std::string> items;
+    std::vector<Conditions> told{{}};
+    for (const Factor& factor : space.factors) {
+        if (includes(told, factor.needs)) continue;
+        told.push_back(factor.needs);
+        std::vector<std::string> names;
+        for (const Factor& other : space.factors) {
+            if (other.needs == factor.needs) names.push_back(without_setting_prefix(other.name));
+        }
+        items.push_back(formatted("Only while {}: {}.", conditions_in_words(space, factor.needs),
+                                  list_of(names)));
+    }
+    return items;
 }
 
 std::vector<std::string> other_labels(const Factor& factor) {
@@ -87,14 +102,15 @@ void add_space(Document& document, const PlannedSpace& planned) {
                       size < 1e9 ? formatted("{:.0f}", size) : formatted("{:.1e}", size),
                       size == 1 ? "" : "s",
                       planned.facts.empty() ? "" : ", for " + join(planned.facts, ", ")));
-        Table table{{"Factor", "Baseline", "Other values", "Only while"}};
+        Table table{{"Factor", "Baseline", "Other values"}};
         for (const Factor& factor : space.factors) {
-            table.rows.push_back({formatted("`{}`", factor.name), factor.levels.front().label,
-                                  join(other_labels(factor), ", "),
-                                  conditions_in_words(space, factor.needs)});
+            table.rows.push_back(
+                {factor.name, factor.levels.front().label, join(other_labels(factor), ", ")});
         }
-        document.table(without_empty_columns(std::move(table)));
-        document.list(spelled_out_levels(space));
+        document.table(std::move(table));
+        std::vector<std::string> items = spelled_out_levels(space);
+        std::ranges::move(dependencies_in_words(space), std::back_inserter(items));
+        document.list(std::move(items));
     }
     if (planned.left_out.empty()) return;
     document.heading(2, "Left out");

@@ -50,7 +50,7 @@ const Setting* SpaceDraft::overriding_line(std::string_view name) const {
 }
 
 std::string SpaceDraft::why_off_limits(const std::string& name) const {
-    if (includes(request.kept, name)) return "`--keep` holds it at your value";
+    if (includes(request.kept, name)) return held_by_keep;
     if (is_asked_for(name)) return formatted("your `--env` searches {}", name);
     if (const Setting* line = overriding_line(name)) {
         return formatted("{} sets it, and a config file wins over the environment",

@@ -5,6 +5,8 @@
 
 namespace shmemtune::tune {
 
+inline constexpr auto held_by_keep = "`--keep` holds it at your value";
+
 /// A space while it is being planned.
 struct SpaceDraft {
     const SpaceRequest& request;

@@ -96,6 +96,16 @@ void complete_levels(const SpaceDraft& draft, Factor& factor) {
     }
 }
 
+void warn_if_baseline_fails(SpaceDraft& draft, const JudgedTransport& todays) {
+    const GateCheck& gate = todays.weakest();
+    if (gate.outcome != Outcome::failed) return;
+    draft.report({"baseline-transport-unfit", Severity::warning,
+                  formatted("Your settings use {}, but {}. A baseline that fails ends the search.",
+                            name_of(todays.transport), gate.text),
+                  "If the job spans nodes, start from the exports of `shmemtune transport`.",
+                  gate.evidence});
+}
+
 /// Returns the transports that a candidate can have.
 std::vector<Transport> add_transport_factor(SpaceDraft& draft, bool uses_network) {
     const Job& job = draft.subject.job;
@@ -104,8 +114,7 @@ std::vector<Transport> add_transport_factor(SpaceDraft& draft, bool uses_network
     const bool is_users = std::ranges::any_of(
         route_variables, [&](const char* one) { return draft.is_asked_for(one); });
     if (is_users) draft.leave_out(name, "your `--env` chooses it");
-    if (includes(draft.request.kept, name))
-        draft.leave_out(name, "`--keep` holds it at your value");
+    if (includes(draft.request.kept, name)) draft.leave_out(name, held_by_keep);
 
     Factor factor{name, {{std::string(name_of(today.transport()))}}};
     std::vector<Transport> possible;
@@ -114,6 +123,7 @@ std::vector<Transport> add_transport_factor(SpaceDraft& draft, bool uses_network
         const std::string label(name_of(transport));
         const bool is_todays = transport == today.transport() && today.is_allowed(job);
         if (judged.outcome() == Outcome::failed) draft.unrunnable.push_back(transport);
+        if (is_todays && uses_network && !is_users) warn_if_baseline_fails(draft, judged);
         if ((is_todays || is_users) && judged.outcome() != Outcome::failed)
             possible.push_back(transport);
         if (is_todays || is_users || includes(draft.request.kept, name)) continue;
@@ -177,8 +187,7 @@ void add_nics_factor(SpaceDraft& draft, std::vector<Transport> transports) {
     const std::string name(nics_factor);
     std::erase_if(transports, std::not_fn(uses_verbs));
     if (transports.empty()) return draft.leave_out(name, "no transport here reads a NIC mapping");
-    if (includes(draft.request.kept, name))
-        return draft.leave_out(name, "`--keep` holds it at your value");
+    if (includes(draft.request.kept, name)) return draft.leave_out(name, held_by_keep);
     if (std::ranges::any_of(variable::nic_choice,
                             [&](const char* one) { return draft.is_asked_for(one); }))
         return draft.leave_out(name, "your `--env` chooses it");

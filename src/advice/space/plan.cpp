@@ -1,5 +1,5 @@
+#include "advice/advice.h"
 #include "advice/doctor/settings/parts.h"
-#include "advice/fleet/fleet.h"
 #include "advice/nics/binding.h"
 #include "advice/space/draft.h"
 #include "model/startup_log.h"
@@ -69,50 +69,98 @@ std::vector<std::string> facts_of(const SpaceDraft& draft) {
     }
     if (job.is_deepep()) facts.emplace_back("DeepEP");
     if (draft.request.is_automatic && !node.gpus.empty()) {
-        facts.push_back(formatted("{} with {} and {}", node.probed_live ? "this machine" : "a node",
-                                  count_of(node.gpus.size(), "GPU"),
-                                  count_of(node.nics.size(), "NIC")));
+        const std::string nics = node.no_rdma && node.nics.empty() ? " and no NIC"
+                                 : node.nics.empty()               ? ""
+                                                     : " and " + count_of(node.nics.size(), "NIC");
+        facts.push_back(formatted("{} with {}{}", node.probed_live ? "this machine" : "a node",
+                                  count_of(node.gpus.size(), "GPU"), nics));
     }
     return facts;
 }
 
-void add_automatic_factors(SpaceDraft& draft) {
+/// The facts that would make the automatic space smaller, or surer.
+void note_unknowns(SpaceDraft& draft, bool searches_network) {
     const auto& [node, job, release, settings] = static_cast<const Situation&>(draft.subject);
-    if (node.no_gpu) {
+    const SpaceRequest& request = draft.request;
+    const auto note = [&](const char* id, std::string message, const char* fix) {
+        draft.report({id, Severity::note, std::move(message), fix});
+    };
+    if (node.probed_live && request.shape.may_run_elsewhere) {
+        note("probed-here", "The space is for this machine, and the job may run on others.",
+             "If they differ, give what `shmemtune probe --save node.json` writes on one.");
+    }
+    if (searches_network && !(job.pes && job.local_pes) && !request.shape.nodes) {
+        note("job-size-unknown", "The job may span nodes, so the network's settings are searched.",
+             "If it stays on one node, add `--pes N --local-pes N`.");
+    }
+    if (!release) {
+        note("version-unknown",
+             formatted("NVSHMEM's version is not known, so only what {} already had is searched.",
+                       oldest_modelled.text()),
+             "Add `--nvshmem-version X.Y.Z`, or `--prefix DIR`.");
+    }
+    if (!job.is_deepep() && request.program.mentions("deep_ep")) {
+        note("may-use-deepep", "The program names DeepEP, which overwrites several settings.",
+             "If it runs DeepEP, add `--app deepep`.");
+    }
+    const auto collectives =
+        std::ranges::count_if(draft.planned.space.factors, [&](const Factor& factor) {
+            const TuningSpec* tuning = find_tuning(factor.name);
+            return tuning && tuning->topic > TuneTopic::barrier && !draft.is_asked_for(factor.name);
+        });
+    if (collectives > 1 && !request.program.shows_calls()) {
+        note("calls-unknown",
+             formatted("{} factors matter only to collectives, which the program may never call.",
+                       collectives),
+             "`--source PATH` or `--keep collectives` leaves their launches to the others.");
+    }
+}
+
+void report_settings_left_to_files(SpaceDraft& draft) {
+    for (const auto& [name, setting] : draft.subject.settings.all()) {
+        const Setting* line = draft.overriding_line(name);
+        const std::string why = draft.why_off_limits(name);
+        const auto tells_of_it = [&](const LeftOut& group) { return group.reason.ends_with(why); };
+        if (!line || !why.starts_with(line->evidence->place()) ||
+            std::ranges::none_of(draft.planned.left_out, tells_of_it))
+            continue;
+        draft.report({"config-file-wins",
+                      Severity::warning,
+                      formatted("{} sets {}, and a config file wins over the environment, so it "
+                                "is not searched.",
+                                line->evidence->place(), name),
+                      "To search it, delete the line and export its value.",
+                      {line->evidence}});
+    }
+}
+
+void add_automatic_factors(SpaceDraft& draft) {
+    if (const EvidenceRef& no_gpu = draft.subject.node.no_gpu) {
         draft.report({"no-gpu",
                       draft.request.asked.empty() ? Severity::error : Severity::warning,
                       "No GPU is visible here, so this is not taken for a compute node, and "
                       "`--auto` adds nothing.",
                       "Run `shmemtune probe --save node.json` on a compute node, and give that "
                       "file before `--`.",
-                      {node.no_gpu}});
+                      {no_gpu}});
         return;
     }
     const std::string why_no_network = add_network_factors(draft);
     add_setting_factors(draft, why_no_network);
-    if (why_no_network.empty() && !(job.pes && job.local_pes) && !draft.request.shape.nodes) {
-        draft.report({"job-size-unknown", Severity::note,
-                      "The job may span nodes, so the network's settings are searched.",
-                      "If it stays on one node, add `--pes N --local-pes N`."});
-    }
-    if (!release) {
-        draft.report({"version-unknown", Severity::note,
-                      formatted("NVSHMEM's version is not known, so only what {} already had is "
-                                "searched.",
-                                oldest_modelled.text()),
-                      "Add `--nvshmem-version X.Y.Z`, or `--prefix DIR`."});
-    }
-    for (const LeftOut& group : draft.planned.left_out) {
-        const Setting* line = draft.overriding_line(group.names.front());
-        if (!line || !contains(group.reason, line->evidence->place())) continue;
-        draft.report({"config-file-wins",
-                      Severity::warning,
-                      formatted("{} sets {}, and a config file wins over the environment, so it "
-                                "is not searched.",
-                                line->evidence->place(), group.names.front()),
-                      "To search it, delete the line and export its value.",
-                      {line->evidence}});
-    }
+    report_settings_left_to_files(draft);
+    note_unknowns(draft, why_no_network.empty());
+}
+
+/// None of these stops a search.
+void report_on_baseline_and_evidence(SpaceDraft& draft, const Fleet& fleet) {
+    constexpr auto spoilers = std::to_array<Check>({{"debug-setting", "", setting_check::debugging},
+                                                    {"unsafe-setting", "", setting_check::unsafe}});
+    Findings findings = run_checks(spoilers, draft.subject);
+    if (draft.request.is_automatic)
+        findings = merged(std::move(findings), evidence_findings(fleet));
+    for (Finding& finding : findings)
+        finding.severity = std::max(finding.severity, Severity::warning);
+    draft.planned.findings = merged(std::move(draft.planned.findings), findings);
 }
 
 void check_there_is_a_choice(SpaceDraft& draft) {
@@ -138,7 +186,8 @@ PlannedSpace plan_space(SpaceRequest request) {
     size_job(request.job, request.shape);
     const Settings settings = settings_of_launches(request);
     for (Node& node : request.nodes) node.settings = settings;
-    const Subject subject(group_nodes(request.nodes).example(), request.job);
+    const Fleet fleet = group_nodes(request.nodes);
+    const Subject subject(fleet.example(), request.job);
 
     SpaceDraft draft{request, subject};
     draft.planned.release = subject.node.software.nvshmem.version.get();
@@ -152,13 +201,7 @@ PlannedSpace plan_space(SpaceRequest request) {
     if (request.is_automatic) add_automatic_factors(draft);
     constrain(draft);
     check_there_is_a_choice(draft);
-
-    constexpr auto spoilers = std::to_array<Check>({{"debug-setting", "", setting_check::debugging},
-                                                    {"unsafe-setting", "", setting_check::unsafe}});
-    draft.planned.findings =
-        merged(std::move(draft.planned.findings), run_checks(spoilers, subject));
-    if (request.is_automatic || !subject.node.probed_live)
-        draft.planned.findings = merged(std::move(draft.planned.findings), subject.node.findings);
+    report_on_baseline_and_evidence(draft, fleet);
     for (const Factor& factor : draft.planned.space.factors) {
         if (!factor.is_parameter) draft.planned.fixed.erase(factor.name);
     }

@@ -10,6 +10,7 @@ namespace shmemtune::tune {
 
 inline constexpr std::string_view transport_factor = "transport";
 inline constexpr std::string_view nics_factor = "nics";
+inline constexpr std::string_view all_collectives = "collectives";  ///< For --keep.
 
 /// One --param or --env.
 struct AskedFactor {

@@ -69,6 +69,7 @@ std::string why_one_nic(const SpaceDraft& draft, const std::string& name) {
 }
 
 std::string why_no_collective(const SpaceDraft& draft, TuneTopic topic, const std::string& name) {
+    if (includes(draft.request.kept, all_collectives)) return held_by_keep;
     if (draft.subject.job.pes == 1) return "the job has one PE";
     if (draft.request.program.never_does(topic)) return "`--source` calls no such collective";
     if (topic == TuneTopic::nccl && draft.planned.shares_gpu)

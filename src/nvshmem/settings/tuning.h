@@ -7,7 +7,8 @@ namespace shmemtune {
 
 enum class TuneClass { first, second, site, unsafe };
 
-/// What must go on in a job for a setting to matter, besides its plugin being loaded.
+/// What must go on in a job for a setting to matter, besides its plugin being loaded. The
+/// network's topics come first, and the collectives' last.
 enum class TuneTopic {
     any_job,
     network,

@@ -37,7 +37,7 @@ TEST(SpaceAuto, EveryValueOfTheTableIsOneThatNvshmemTakes) {
 
 TEST(SpaceAuto, SearchesEachTransportWithItsOwnSettings) {
     const auto planned = plan_of(auto_on_two_nodes);
-    EXPECT_EQ(finding_ids_of(planned), "");
+    EXPECT_EQ(finding_ids_of(planned), "calls-unknown");
     EXPECT_EQ(levels_of(planned, "transport"), "ibrc ibdevx ibgda gpunetio gpunetio-gdaki");
     EXPECT_TRUE(can_launch(planned, "transport=ibgda IBGDA_NUM_RC_PER_PE=8 IBGDA_RC_MAP_BY=warp"));
     EXPECT_TRUE(can_launch(planned, "transport=ibgda IBGDA_NUM_RC_PER_PE=0 IBGDA_NUM_DCI=8"));
@@ -81,6 +81,7 @@ TEST(SpaceAuto, LeavesOutWhatCannotMatterAndSaysWhy) {
              {"QP_DEPTH", "the command overwrites it", usual + "-- env NVSHMEM_QP_DEPTH=256 app",
               usual},
              {"QP_DEPTH", "--keep", usual + "--keep qp_depth", usual + "--keep nics"},
+             {"BCAST_ALGO", "--keep", usual + "--keep collectives", usual},
              {"transport", "--keep", usual + "--keep transport", usual},
              {"IBGDA_NUM_RC_PER_PE", "no candidate uses ibgda", usual + "--keep IB_ENABLE_IBGDA",
               usual},
@@ -118,6 +119,19 @@ TEST(SpaceAuto, FollowsTheHardware) {
                 testing::HasSubstr("administrator"));
 }
 
+TEST(SpaceAuto, SaysWhichFactsItLacks) {
+    const TempFolder folder;
+    const std::string known = auto_on_two_nodes + "--keep collectives ";
+    for (const auto& [arguments, ids] : Assignments{
+             {known, ""},
+             {"--auto --keep collectives", "job-size-unknown version-unknown"},
+             {known + "--fabric efa", "baseline-transport-unfit"},
+             {known + "-- python " + folder.write("a.py", "import deep_ep\n"), "may-use-deepep"},
+         })
+        EXPECT_EQ(finding_ids_of(plan_of(arguments)), ids) << arguments;
+    EXPECT_EQ(finding_ids_of(plan_of(known, {{"NVSHMEM_DEBUG", "INFO"}})), "debug-setting");
+}
+
 TEST(SpaceAuto, OffersTheNearestNicsToAJobThatHasFartherOnes) {
     const Variables one_nic{{"NVSHMEM_ENABLE_NIC_PE_MAPPING", "1"}, {"NVSHMEM_HCA_LIST", "mlx5_0"}};
     const auto planned = plan_of(auto_on_two_nodes, one_nic);
@@ -136,7 +150,7 @@ TEST(SpaceAuto, LeavesASettingToTheConfigFileThatHoldsIt) {
     const auto planned = plan_of(auto_on_two_nodes, {{"NVSHMEM_CONF_FILE", file}});
     EXPECT_THAT(why_left_out(planned, "QP_DEPTH"), testing::HasSubstr(file + ":1 sets it"));
     EXPECT_THAT(why_left_out(planned, "transport=ibrc"), testing::HasSubstr(file + ":2 sets it"));
-    EXPECT_EQ(finding_ids_of(planned), "config-file-wins");
+    EXPECT_EQ(finding_ids_of(planned), "config-file-wins config-file-wins calls-unknown");
     EXPECT_FALSE(planned.is_withheld());
     EXPECT_TRUE(can_launch(planned, "IBGDA_NUM_RC_PER_PE=8"));
 }
