@@ -27,11 +27,6 @@ __global__ void __launch_bounds__(1024)
     quiet_for_cta();
 }
 
-__global__ void tell_peer(std::uint64_t* mailbox, std::uint64_t value, int peer) {
-    nvshmem_uint64_p(mailbox, value, peer);
-    nvshmem_quiet();
-}
-
 template <Atomic atomic>
 void run_atomic(Session& session, const Request& request, const Geometry& geometry,
                 const char* name, bool latency) {

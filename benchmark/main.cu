@@ -1,5 +1,6 @@
 // shmemtune's benchmark. `shmemtune bench` builds it against the user's NVSHMEM, starts it, and
-// reads the lines that it prints; docs/report.md describes them.
+// reads the lines that it prints; docs/report.md describes them. `tune --workload` defines
+// ONLY_OPERATION as put, get or put_signal, for a quicker build with only that one's bandwidth.
 
 #define NVSHMEMX_ENABLE_TRANSPORT_POLICY
 
@@ -7,10 +8,13 @@
 #include <random>
 #include <utility>
 
-#include "atomics.cuh"
 #include "bootstrap.h"
+#include "candidates.cuh"
+#ifndef ONLY_OPERATION
+#include "atomics.cuh"
 #include "completion.cuh"
 #include "waits.cuh"
+#endif
 
 namespace {
 
@@ -20,6 +24,15 @@ struct Test {
     bool in_pairs = true;
 };
 
+#ifdef ONLY_OPERATION
+#define QUOTED(word) #word
+#define TEXT_OF(macro) QUOTED(macro)
+const Test tests[] = {
+    {TEXT_OF(ONLY_OPERATION) "_bw", bandwidth_test<Operation::ONLY_OPERATION>},
+    {TEXT_OF(ONLY_OPERATION) "_staged_bw", staged_test<Operation::ONLY_OPERATION>},
+    {"memcpy_bw", memcpy_test},
+};
+#else
 const Test tests[] = {
     {"put_bw", bandwidth_test<Operation::put>},
     {"get_bw", bandwidth_test<Operation::get>},
@@ -40,13 +53,15 @@ const Test tests[] = {
     {"quiet_cost", completion_test<Completion::quiet>},
     {"fence_cost", completion_test<Completion::fence>},
     {"flush_cost", completion_test<Completion::flush>},
-    {"put_staged_bw", tma_test},
-    {"get_staged_bw", tma_test},
-    {"put_direct_bw", tma_test},
+    {"put_staged_bw", staged_test<Operation::put>},
+    {"get_staged_bw", staged_test<Operation::get>},
+    {"put_signal_staged_bw", staged_test<Operation::put_signal>},
+    {"put_direct_bw", direct_test},
     {"barrier", collective_test<Collective::barrier>, false},
     {"alltoall", collective_test<Collective::alltoall>, false},
     {"allreduce", collective_test<Collective::allreduce>, false},
 };
+#endif
 
 /// SHMEMTUNE_DEVICE, a bus id or a number, comes first, then `gpus=`, then the local rank.
 void choose_gpu(const Request& request, int local_rank) {
@@ -131,6 +146,7 @@ void open(Session& session, const Request& request) {
     say("fact name=nvshmem value=" + std::to_string(version[0]) + "." + std::to_string(version[1]) +
         "." + std::to_string(version[2]));
     say("fact name=mapped" + field("value", session.mapped ? "yes" : "no"));
+    if (request.is_candidate()) print_limits(session);
 }
 
 }  // namespace
@@ -143,15 +159,18 @@ int main(int argc, char** argv) {
         open(session, requests.front());
         for (const Request& request : requests) {
             stage = request.test;
-            const Test* test = std::find_if(std::begin(tests), std::end(tests),
-                                            [&](const Test& one) { return stage == one.name; });
+            const Test* test =
+                std::find_if(std::begin(tests), std::end(tests),
+                             [&](const Test& one) { return request.kind() == one.name; });
             if (test == std::end(tests)) throw std::runtime_error("there is no such test");
             if (session.pes < 2 || (test->in_pairs && session.pes % 2 != 0)) {
                 throw std::runtime_error(
                     "it cannot run with " + std::to_string(session.pes) +
                     " PEs; a launcher and a bootstrap that do not match give 1");
             }
+            if (request.is_candidate()) begin_candidate(session, request);
             test->run(session, request);
+            if (request.is_candidate()) end_candidate(session, request);
         }
         session.barrier();
         for (SymmetricBuffer* buffer : {&session.source, &session.destination, &session.signals})

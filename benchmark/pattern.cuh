@@ -41,6 +41,11 @@ __global__ void count_other_than(const std::uint64_t* words, std::size_t count,
     }
 }
 
+__global__ void tell_peer(std::uint64_t* mailbox, std::uint64_t value, int peer) {
+    nvshmem_uint64_p(mailbox, value, peer);
+    nvshmem_quiet();
+}
+
 inline int ctas_to_cover(std::size_t items) {
     return static_cast<int>(std::min<std::size_t>(items / 1024 + 1, 1024));
 }

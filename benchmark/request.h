@@ -9,9 +9,13 @@
 #include <vector>
 
 /// One test to run: `put_bw sizes=4:1024,4096 scopes=block ctas=32,2sm threads=256`.
+/// `put_bw@17` is a candidate of a search: the same test, whose lines all carry that name.
 struct Request {
     std::string test;
     std::map<std::string, std::string> values;
+
+    std::string kind() const { return test.substr(0, test.find('@')); }
+    bool is_candidate() const { return test != kind(); }
 
     std::vector<std::string> list(const std::string& key, const std::string& otherwise = "") const {
         const auto found = values.find(key);
@@ -41,11 +45,13 @@ struct Request {
 };
 
 /// A bare word starts a test. A `key=value` before the first test holds for all of them.
+/// An argument may hold many words, since Hydra takes only a thousand arguments.
 inline std::vector<Request> parse_requests(int count, char** words) {
     Request common;
     std::vector<Request> requests;
-    for (int i = 1; i < count; ++i) {
-        const std::string word = words[i];
+    std::stringstream text;
+    for (int i = 1; i < count; ++i) text << words[i] << ' ';
+    for (std::string word; text >> word;) {
         const std::size_t equals = word.find('=');
         if (equals == std::string::npos) {
             requests.push_back({word, common.values});

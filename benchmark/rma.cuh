@@ -156,22 +156,26 @@ void scalar_latency_test(Session& session, const Request& request) {
         launch_of(session, request, latency_kernel<Scope::thread, operation, true>, geometry));
 }
 
-/// CUDA's own copy between the same two buffers, as a yardstick.
+/// CUDA's own copy between the same two buffers, as a yardstick. `pull=1` copies from the peer.
 inline void memcpy_test(Session& session, const Request& request) {
     if (!session.mapped) return session.skip(request, "the peer's memory is not mapped");
     reserve(session, request, largest_size(request));
+    const bool pulls = request.number("pull", 0) != 0;
+    const auto copy = [pulls](const Transfer& transfer, int iterations) {
+        void* destination =
+            pulls ? transfer.destination : nvshmem_ptr(transfer.destination, transfer.peer);
+        const char* ring =
+            pulls ? static_cast<const char*>(nvshmem_ptr(transfer.source, transfer.peer))
+                  : transfer.source;
+        for (int i = 0; i < iterations; ++i) {
+            const char* source =
+                ring + (transfer.first_slot + i) % transfer.slots * transfer.stride;
+            check(cudaMemcpyAsync(destination, source, transfer.bytes, cudaMemcpyDeviceToDevice));
+        }
+    };
     for (const std::size_t size : request.sizes()) {
-        run_trial(session, request,
-                  {size, size, size, field("route", "cudaMemcpyAsync"), Metric::bandwidth(size)},
-                  [](const Transfer& transfer, int iterations) {
-                      void* destination = nvshmem_ptr(transfer.destination, transfer.peer);
-                      for (int i = 0; i < iterations; ++i) {
-                          const char* source = transfer.source + (transfer.first_slot + i) %
-                                                                     transfer.slots *
-                                                                     transfer.stride;
-                          check(cudaMemcpyAsync(destination, source, transfer.bytes,
-                                                cudaMemcpyDeviceToDevice));
-                      }
-                  });
+        const Trial trial{
+            size, size, size, field("route", "cudaMemcpyAsync"), Metric::bandwidth(size), pulls};
+        run_trial(session, request, trial, copy);
     }
 }

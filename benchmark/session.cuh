@@ -133,7 +133,7 @@ struct Session {
     /// Warms up, and finds the iterations that make the cost of a launch vanish.
     int calibrate(const Request& request, const Launch& launch) const {
         constexpr double target_seconds = 1.5e-3;
-        constexpr int least = 3;
+        const int least = request.number("least-iterations", 3);
         constexpr int most = 1 << 16;
         seconds_of(launch, 1);
         if (const int fixed = request.number("iterations", 0)) return fixed;

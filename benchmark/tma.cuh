@@ -18,8 +18,6 @@ inline std::string obstacle_to_tma(const Session& session) {
 
 extern __shared__ __align__(128) char shared_memory[];
 
-constexpr int direct_tile_bytes = 32 << 10;
-
 /// Holds the donation for as long as it lives. Every thread of the CTA must have one.
 struct Registration {
     __device__ explicit Registration(int bytes) {
@@ -71,6 +69,10 @@ __global__ void __launch_bounds__(1024)
     if (!__syncthreads_or(touched) && threadIdx.x == 0) atomicAdd(unstaged, 1ULL);
 }
 
+#ifndef ONLY_OPERATION
+
+constexpr int direct_tile_bytes = 32 << 10;
+
 __host__ __device__ inline int direct_tile_offset() {
     return (nvshmemx_ask_smem(NVSHMEMX_SMEM_BARRIERS_ONLY) + 127) / 128 * 128;
 }
@@ -116,6 +118,8 @@ __global__ void __launch_bounds__(1024)
     if (!direct && threadIdx.x == 0) atomicAdd(indirect, 1ULL);
 }
 
+#endif
+
 struct TmaRoute {
     const char* name;
     const char* proof;
@@ -124,6 +128,7 @@ struct TmaRoute {
     int shared_bytes;
     bool gets;
     std::size_t tile;
+    bool signals = false;
 };
 
 template <Operation operation>
@@ -134,9 +139,11 @@ TmaRoute staged_route() {
             count_unstaged<operation>,
             nvshmemx_ask_smem(NVSHMEMX_SMEM_RECOMMENDED),
             operation == Operation::get,
-            0};
+            0,
+            operation == Operation::put_signal};
 }
 
+#ifndef ONLY_OPERATION
 inline TmaRoute direct_route() {
     return {"direct",
             "gates",
@@ -146,6 +153,7 @@ inline TmaRoute direct_route() {
             false,
             direct_tile_bytes};
 }
+#endif
 
 /// Runs the trial, and fails it unless every CTA takes the route. The proof is not timed.
 inline void run_on_route(Session& session, const Request& request, const TmaRoute& route,
@@ -204,7 +212,7 @@ inline void route_test(Session& session, const Request& request, const TmaRoute&
                 stream_labels(request, geometry, route.name) + field("proof", route.proof),
                 Metric::bandwidth(size),
                 route.gets,
-                false,
+                route.signals,
                 route.tile};
             run_on_route(session, request, route, geometry, trial,
                          launch_of(session, request, route.kernel, geometry, route.shared_bytes));
@@ -214,13 +222,25 @@ inline void route_test(Session& session, const Request& request, const TmaRoute&
 
 #endif
 
-inline void tma_test(Session& session, const Request& request) {
-    if (const std::string obstacle = obstacle_to_tma(session); !obstacle.empty())
-        return session.skip(request, obstacle);
+inline bool can_use_tma(const Session& session, const Request& request) {
+    const std::string obstacle = obstacle_to_tma(session);
+    if (!obstacle.empty()) session.skip(request, obstacle);
+    return obstacle.empty();
+}
+
+template <Operation operation>
+void staged_test(Session& session, const Request& request) {
+    if (!can_use_tma(session, request)) return;
 #if NVSHMEM_AT_LEAST(3, 7)
-    route_test(session, request,
-               request.test == "put_direct_bw"   ? direct_route()
-               : request.test == "get_staged_bw" ? staged_route<Operation::get>()
-                                                 : staged_route<Operation::put>());
+    route_test(session, request, staged_route<operation>());
 #endif
 }
+
+#ifndef ONLY_OPERATION
+inline void direct_test(Session& session, const Request& request) {
+    if (!can_use_tma(session, request)) return;
+#if NVSHMEM_AT_LEAST(3, 7)
+    route_test(session, request, direct_route());
+#endif
+}
+#endif

@@ -19,36 +19,27 @@ namespace {
 constexpr std::size_t most_values = 256;
 constexpr int most_nodes = 4096;
 
-std::int64_t parse_size(std::string_view text) {
+std::int64_t parse_size(std::string_view flag, std::string_view text) {
     constexpr std::int64_t largest = std::int64_t{16} << 30;
     const std::string_view unit =
         text.substr(std::min(text.find_first_not_of("0123456789"), text.size()));
     const std::int64_t count = parse_count(text.substr(0, text.size() - unit.size())).value_or(0);
     const std::int64_t size = count * bytes_in_unit(unit).value_or(0);
     if (size < 4 || size > largest || size % 4 != 0) {
-        throw UserError(formatted(
-            "--sizes takes multiples of 4 bytes up to 16G, such as 4K,1M or 4:32M, not '{}'",
-            text));
+        throw UserError(
+            formatted("{} takes multiples of 4 bytes up to 16G, such as 4K,1M or 4:32M, not '{}'",
+                      flag, text));
     }
     return size;
 }
 
 Sweep read_sweep(const Invocation& invocation) {
-    Sweep sweep{.gpus = read_gpus(invocation),
+    Sweep sweep{.sizes = read_sizes(invocation, "--sizes"),
+                .gpus = read_gpus(invocation),
                 .iterations = count_flag(invocation, "--iterations", 1 << 20),
                 .rotate = invocation.has("--rotate"),
                 .grid_barrier = invocation.has("--grid-barrier"),
                 .force_waits = invocation.has("--force-waits")};
-    for (const std::string& item : list_flag(invocation, "--sizes")) {
-        const auto ends = split(item, contains(item, ":") ? ':' : '-');
-        const std::int64_t last = parse_size(ends.back());
-        if (ends.size() > 2 || parse_size(ends.front()) > last)
-            throw UserError(formatted("--sizes {} is no range from small to large", item));
-        for (std::int64_t size = parse_size(ends.front()); size <= last; size *= 2)
-            sweep.sizes.push_back(size);
-    }
-    std::ranges::sort(sweep.sizes);
-    sweep.sizes.erase(std::ranges::unique(sweep.sizes).begin(), sweep.sizes.end());
     for (const std::string& scope : list_flag(invocation, "--scopes")) {
         choice_index("--scopes", scope, {"thread", "warp", "block"});
         sweep.scopes.push_back(lower(scope));
@@ -230,6 +221,21 @@ std::vector<OptionGroup> bench_options() {
           {"--resume", "DIR", "Go on with a collection that was interrupted"},
           {"--collect", "DIR", "Finish a package from the raw output that it holds"}}},
         output_options()};
+}
+
+std::vector<std::int64_t> read_sizes(const Invocation& invocation, std::string_view flag) {
+    std::vector<std::int64_t> sizes;
+    for (const std::string& item : list_flag(invocation, flag)) {
+        const auto ends = split(item, contains(item, ":") ? ':' : '-');
+        const std::int64_t last = parse_size(flag, ends.back());
+        if (ends.size() > 2 || parse_size(flag, ends.front()) > last)
+            throw UserError(formatted("{} {} is no range from small to large", flag, item));
+        for (std::int64_t size = parse_size(flag, ends.front()); size <= last; size *= 2)
+            sizes.push_back(size);
+    }
+    std::ranges::sort(sizes);
+    sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
+    return sizes;
 }
 
 bool BenchRequest::uses_own_benchmark() const {

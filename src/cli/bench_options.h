@@ -10,6 +10,9 @@ namespace shmemtune {
 
 std::vector<OptionGroup> bench_options();
 
+/// Lists and doubling ranges: ascending, and each once.
+std::vector<std::int64_t> read_sizes(const Invocation& invocation, std::string_view flag);
+
 /// What the flags of `bench` ask for, checked.
 struct BenchRequest {
     std::vector<RunSpec> runs;

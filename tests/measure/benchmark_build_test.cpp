@@ -41,6 +41,8 @@ TEST(BenchmarkBuild, TheCacheFollowsContentAndNotTheVersion) {
     EXPECT_TRUE(is_new());
     folder.write("nvshmem/lib/libnvshmem_device.a", "other");
     EXPECT_TRUE(is_new());
+    toolchain.only_operation = "put";
+    EXPECT_TRUE(is_new());
     toolchain.nvcc_version = "13.1";
     EXPECT_TRUE(is_new());
 }

@@ -27,12 +27,15 @@ constexpr auto install_nvshmem =
 /// nvcc hands its paths to a shell, so the user's reach it only through links. The run path makes
 /// the program load this host library, whatever LD_LIBRARY_PATH holds.
 constexpr auto build_script = R"sh(#!/bin/sh
-# Usage: build.sh INCLUDE_FOLDER LIBRARY_FOLDER ARCHITECTURE NVCC
+# Usage: build.sh INCLUDE_FOLDER LIBRARY_FOLDER ARCHITECTURE NVCC [ONLY_OPERATION]
 set -e
 cd "$(dirname "$0")"
 ln -sfn "$1" include
 ln -sfn "$2" lib
-LD_RUN_PATH='$ORIGIN/lib' "$4" -O3 -std=c++17 -arch="$3" -rdc=true -Iinclude main.cu -Llib \
+# -O is for the host's code, which is not timed, and takes a fifth of a reduced build.
+flags=-O3
+[ -z "${5:-}" ] || flags="-O0 -DONLY_OPERATION=$5"
+LD_RUN_PATH='$ORIGIN/lib' "$4" $flags -std=c++17 -arch="$3" -rdc=true -Iinclude main.cu -Llib \
     -l:libnvshmem_host.so.3 -lnvshmem_device -lpthread -lrt -Xlinker --disable-new-dtags \
     -o shmemtune-benchmark
 )sh";
@@ -111,7 +114,7 @@ Task build_task(const std::string& draft, const Toolchain& toolchain,
                 const std::string& architecture, const Variables& environment) {
     return {{"sh", "-c", R"(sh "$@" >"$0" 2>&1 && rm "$0"; exit 0)", draft + "/build.log",
              draft + "/build.sh", toolchain.include_folder, toolchain.library_folder, architecture,
-             toolchain.nvcc},
+             toolchain.nvcc, toolchain.only_operation},
             environment};
 }
 
@@ -245,6 +248,7 @@ std::string cached_benchmark(const Toolchain& toolchain, const std::string& arch
     digest.add(toolchain.library_folder);
     digest.add(toolchain.nvcc_version);
     digest.add(build_script);
+    digest.add(toolchain.only_operation);
     for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"})
         digest.add(value_of(environment, name));
 

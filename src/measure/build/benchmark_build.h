@@ -20,6 +20,8 @@ struct Toolchain {
     std::string include_folder;
     std::string library_folder;
     std::optional<Version> nvshmem;
+    /// put, get or put_signal, for a quicker build with only its bandwidth tests. Empty for all.
+    std::string only_operation;
 };
 
 /// What is at a prefix, whether or not the benchmark can be built with it.

@@ -1,0 +1,185 @@
+#include "experiment/workload/record_store.h"
+
+#include <nlohmann/json.hpp>
+
+#include "support/error.h"
+#include "support/format.h"
+
+namespace shmemtune::tune::workload {
+namespace {
+
+using Stored = nlohmann::json;
+
+template <NamedEnum Enum>
+Enum stored_name(const Stored& json) {
+    const auto value = parse_name<Enum>(json.get<std::string>());
+    if (!value) throw std::invalid_argument("unknown name");
+    return *value;
+}
+
+template <typename T>
+void put_optional(Stored& json, const char* key, const std::optional<T>& value) {
+    if (value) json[key] = *value;
+}
+
+template <typename T>
+void get_optional(const Stored& json, const char* key, std::optional<T>& value) {
+    if (json.contains(key)) value = json.at(key).get<T>();
+}
+
+}  // namespace
+
+// nlohmann::json finds these by their arguments. What they write is a stored format.
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Machine, gpu, nvshmem, sms, l2_bytes, pes, hosts, is_mapped,
+                                   shares_gpu, tma_obstacle)
+
+static void to_json(Stored& json, const Shape& shape) {
+    json = {name_of(shape.route), name_of(shape.scope), shape.ctas, shape.threads};
+    if (shape.per_sm) json.push_back("per-sm");
+}
+
+static void from_json(const Stored& json, Shape& shape) {
+    shape = {json.at(2), stored_name<Path>(json.at(0)), stored_name<Group>(json.at(1)), json.at(3),
+             json.size() > 4};
+}
+
+static void to_json(Stored& json, const Reading& reading) {
+    json = {reading.size, reading.shape, name_of(reading.fate),
+            reading.fate == Fate::measured ? Stored(reading.speed) : Stored(reading.reason)};
+}
+
+static void from_json(const Stored& json, Reading& reading) {
+    reading = {json.at(0), json.at(1).get<Shape>(), stored_name<Fate>(json.at(2))};
+    if (reading.fate != Fate::measured) {
+        json.at(3).get_to(reading.reason);
+    } else if (json.at(3).get_to(reading.speed) <= 0) {
+        throw std::invalid_argument("no speed");
+    }
+}
+
+static void to_json(Stored& json, const Batch& batch) {
+    json = {{"phase", name_of(batch.phase)},
+            {"adds_policy", batch.adds_policy},
+            {"readings", batch.readings},
+            {"round", batch.round},
+            {"name", batch.name},
+            {"seconds", batch.seconds},
+            {"problem", batch.problem}};
+}
+
+static void from_json(const Stored& json, Batch& batch) {
+    batch = {stored_name<Phase>(json.at("phase")),
+             json.at("adds_policy"),
+             json.at("readings").get<std::vector<Reading>>(),
+             json.at("round"),
+             json.at("name"),
+             json.at("seconds"),
+             json.at("problem")};
+}
+
+static void to_json(Stored& json, const Picks& picks) {
+    json = {{"size", picks.size}, {"winner", picks.winner}, {"lean", picks.lean}};
+    put_optional(json, "plain", picks.plain);
+    put_optional(json, "staged", picks.staged);
+    put_optional(json, "unlimited", picks.unlimited);
+}
+
+static void from_json(const Stored& json, Picks& picks) {
+    picks = {json.at("size"), json.at("winner").get<Shape>()};
+    json.at("lean").get_to(picks.lean);
+    get_optional(json, "plain", picks.plain);
+    get_optional(json, "staged", picks.staged);
+    get_optional(json, "unlimited", picks.unlimited);
+}
+
+static void to_json(Stored& json, const Choice& choice) {
+    json = {{"picks", choice.picks},
+            {"first_batch", choice.first_batch},
+            {"rounds", choice.rounds},
+            {"splits", choice.splits}};
+    put_optional(json, "only_size", choice.only_size);
+}
+
+static void from_json(const Stored& json, Choice& choice) {
+    choice = {json.at("picks").get<std::vector<Picks>>(), json.at("first_batch"), json.at("rounds"),
+              json.at("splits")};
+    get_optional(json, "only_size", choice.only_size);
+}
+
+static void to_json(Stored& json, const Request& request) {
+    json = {{"call", name_of(request.call)}, {"sizes", request.sizes},
+            {"rotates", request.rotates},    {"threshold", request.threshold},
+            {"seed", request.seed},          {"own_policy", request.own_policy}};
+    put_optional(json, "max_ctas", request.max_ctas);
+}
+
+static void from_json(const Stored& json, Request& request) {
+    request = {.call = stored_name<Call>(json.at("call")),
+               .sizes = json.at("sizes").get<std::vector<std::int64_t>>(),
+               .rotates = json.at("rotates"),
+               .threshold = json.at("threshold"),
+               .seed = json.at("seed"),
+               .own_policy = json.at("own_policy")};
+    get_optional(json, "max_ctas", request.max_ctas);
+    if (request.sizes.empty()) throw std::invalid_argument("no size");
+}
+
+namespace {
+
+template <typename T>
+std::optional<T> load_fact(const Journal& journal, const std::string& name) {
+    const auto text = journal.fact("workload " + name);
+    if (!text) return std::nullopt;
+    try {
+        return Stored::parse(*text).get<T>();
+    } catch (const std::exception&) {
+        throw InputError(formatted("{}/{}", journal.folder(), journal_name), 0,
+                         formatted("is damaged: its \"workload {}\" cannot be read", name));
+    }
+}
+
+template <typename T>
+std::vector<T> load_facts(const Journal& journal, std::string_view name) {
+    std::vector<T> all;
+    while (auto one = load_fact<T>(journal, formatted("{} {}", name, all.size() + 1)))
+        all.push_back(std::move(*one));
+    return all;
+}
+
+template <typename T>
+void save_fact(Journal& journal, const std::string& name, const T& value) {
+    if (journal.fact("workload " + name)) return;
+    journal.add_fact("workload " + name,
+                     Stored(value).dump(-1, ' ', false, Stored::error_handler_t::replace));
+}
+
+template <typename T>
+void save_facts(Journal& journal, std::string_view name, const std::vector<T>& all) {
+    for (std::size_t i = 0; i < all.size(); ++i)
+        save_fact(journal, formatted("{} {}", name, i + 1), all[i]);
+}
+
+}  // namespace
+
+std::optional<Record> load_record(const Journal& journal) {
+    auto request = load_fact<Request>(journal, "request");
+    if (!request) return std::nullopt;
+    return Record{std::move(*request),
+                  load_fact<Machine>(journal, "machine"),
+                  load_facts<Batch>(journal, "launch"),
+                  load_facts<Choice>(journal, "choice"),
+                  load_fact<double>(journal, "build seconds").value_or(0),
+                  load_fact<bool>(journal, "finished").value_or(false)};
+}
+
+void save_record(const Record& record, Journal& journal) {
+    save_fact(journal, "request", record.request);
+    if (record.build_seconds > 0) save_fact(journal, "build seconds", record.build_seconds);
+    if (record.machine) save_fact(journal, "machine", *record.machine);
+    save_facts(journal, "launch", record.batches);
+    save_facts(journal, "choice", record.choices);
+    if (record.is_finished) save_fact(journal, "finished", true);
+}
+
+}  // namespace shmemtune::tune::workload
