@@ -16,10 +16,10 @@ namespace {
 using Arguments = std::vector<std::string>;
 
 std::vector<Command> all_commands() {
-    return {advise_command(), doctor_command(),      transport_command(),  nics_command(),
-            exec_command(),   probe_command(),       analyze_command(),    tma_command(),
-            bench_command(),  compare_command(),     profile_command(),    experiment_command(),
-            report_command(), rank_report_command(), node_report_command()};
+    return {advise_command(), doctor_command(),  transport_command(),   nics_command(),
+            exec_command(),   probe_command(),   analyze_command(),     tma_command(),
+            bench_command(),  compare_command(), profile_command(),     experiment_command(),
+            tune_command(),   report_command(),  rank_report_command(), node_report_command()};
 }
 
 /// "--output" of "-o,--output".

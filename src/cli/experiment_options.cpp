@@ -95,16 +95,6 @@ void apply_variations(const Invocation& invocation, hypothesis::Request& request
     }
 }
 
-void add_guards(const Invocation& invocation, hypothesis::Request& request) {
-    for (const std::string flag : {"--guard", "--guard-maximize"}) {
-        for (const std::string& pattern : uses_of(invocation, flag)) {
-            request.paired.figures.push_back(
-                {pattern, OutputPattern::of_number(pattern, flag),
-                 flag == "--guard" ? std::nullopt : std::optional(true)});
-        }
-    }
-}
-
 }  // namespace
 
 std::vector<OptionGroup> experiment_options() {
@@ -114,8 +104,8 @@ std::vector<OptionGroup> experiment_options() {
         {{"--resume", "DIR", "Go on with a run that was interrupted"},
          {"--pairs", "N", "A fixed count, in place of the looks at 8, 12 and 20"},
          {"--aa", "", "Also time A against itself, for the noise"},
-         {"--guard", "REGEX", "A second figure, which must not get worse", true},
-         {"--guard-maximize", "REGEX", "The same, where more is better", true},
+         guard_options().front(),
+         guard_options().back(),
          {"--sanitizer", "TOOLS", "Compute Sanitizer's tools, or none"},
          {"--sanitizer-timeout", "SECONDS", "The limit of each tool; 120 by default"},
          {"--bisect", "", "Exit with 0 for good, 1 for bad, 125 for cannot tell"}});
@@ -155,7 +145,7 @@ hypothesis::Request read_experiment(const RunRequest& asked) {
     if (invocation.has("--sanitizer")) request.sanitizers = read_sanitizer_tools(invocation);
     if (const auto seconds = count_flag(invocation, "--sanitizer-timeout", 1'000'000))
         request.sanitizer_limit = std::chrono::seconds(*seconds);
-    add_guards(invocation, request);
+    add_guards(invocation, request.paired);
     read_commands(invocation, request);
     apply_variations(invocation, request);
     return request;

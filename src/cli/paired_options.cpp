@@ -65,6 +65,20 @@ PairedSettings read_paired_settings(const Invocation& invocation, PairedSettings
     return settings;
 }
 
+std::vector<Option> guard_options() {
+    return {{"--guard", "REGEX", "A second figure, which must not get worse", true},
+            {"--guard-maximize", "REGEX", "The same, where more is better", true}};
+}
+
+void add_guards(const Invocation& invocation, PairedSettings& settings) {
+    for (const std::string flag : {"--guard", "--guard-maximize"}) {
+        for (const std::string& pattern : uses_of(invocation, flag)) {
+            settings.figures.push_back({pattern, OutputPattern::of_number(pattern, flag),
+                                        flag == "--guard" ? std::nullopt : std::optional(true)});
+        }
+    }
+}
+
 std::vector<SanitizerTool> read_sanitizer_tools(const Invocation& invocation) {
     std::vector<std::string_view> choices = all_names<SanitizerTool>();
     choices.emplace_back("none");

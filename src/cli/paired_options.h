@@ -16,6 +16,10 @@ std::uint32_t read_seed(const Invocation& invocation);
 /// The flags override `settings`.
 PairedSettings read_paired_settings(const Invocation& invocation, PairedSettings settings = {});
 
+/// --guard and --guard-maximize.
+std::vector<Option> guard_options();
+void add_guards(const Invocation& invocation, PairedSettings& settings);
+
 /// Those that --sanitizer names.
 std::vector<SanitizerTool> read_sanitizer_tools(const Invocation& invocation);
 

@@ -3,6 +3,7 @@
 #include "cli/experiment_command.h"
 #include "cli/package_output.h"
 #include "cli/profile_inputs.h"
+#include "cli/tune_command.h"
 #include "evidence/intake/inputs.h"
 #include "evidence/intake/package_marker.h"
 #include "measure/package/store.h"
@@ -33,7 +34,11 @@ ExitStatus run_report(const Invocation& invocation, Console& console) {
     const std::string folder = base_name(path) == journal_name
                                    ? std::filesystem::absolute(path).parent_path().string()
                                    : path;
-    if (Journal::is_in(folder)) return report_experiment(folder, output);
+    if (Journal::is_in(folder)) {
+        return Journal::read(folder).request().command == "tune"
+                   ? report_tune(folder, output)
+                   : report_experiment(folder, output);
+    }
     if (std::error_code error;
         std::filesystem::is_directory(path, error) || base_name(path) == package_manifest) {
         const Package package = load_package(path);
@@ -45,15 +50,15 @@ ExitStatus run_report(const Invocation& invocation, Console& console) {
 }  // namespace
 
 Command report_command() {
-    return {
-        .name = "report",
-        .summary = "Print a package or a benchmark's output, with charts",
-        .notes =
-            "It reads what `shmemtune bench`, `profile` or `experiment` made, and the output of "
-            "NVIDIA's perftests or DeepEP's tests.",
-        .groups = {output_options()},
-        .run = run_report,
-        .operands = {"PATH", "", "A package, a file, or - for standard input"}};
+    return {.name = "report",
+            .summary = "Print a package or a benchmark's output, with charts",
+            .notes =
+                "It reads what `shmemtune bench`, `profile`, `experiment` or `tune` made, and the "
+                "output of "
+                "NVIDIA's perftests or DeepEP's tests.",
+            .groups = {output_options()},
+            .run = run_report,
+            .operands = {"PATH", "", "A package, a file, or - for standard input"}};
 }
 
 }  // namespace shmemtune

@@ -101,7 +101,8 @@ std::string resume_line(const Journal& journal) {
 
 LiveRun::LiveRun(Journal& journal, Console& console)
     : progress_(console),
-      shell_(journal.folder(), [this](const std::string& task) { progress_.show(task); }),
+      shell_(journal.folder(),
+             [this](const std::string& task) { progress_.show(task_.empty() ? task : task_); }),
       stored_(journal, &shell_) {
     const std::string now = inherited_settings(console.environment);
     if (const std::string before = stored_.remember("settings", [&] { return now; });

@@ -29,7 +29,11 @@ public:
 
     [[nodiscard]] StoredRunner& runner() { return stored_; }
 
+    /// Shown from now on, in place of each launch's purpose and arm.
+    void describe(std::string task) { task_ = std::move(task); }
+
 private:
+    std::string task_;
     ProgressLine progress_;
     ShellArmRunner shell_;
     StoredRunner stored_;

@@ -13,9 +13,7 @@ using Lines = std::vector<std::string>;
 
 void add_section(Lines& lines, const std::string& label, const Exports& exports) {
     lines.push_back("# " + label);
-    for (const auto& [name, value] : exports.set)
-        lines.push_back(formatted("export {}={}", name, shell_quote(value)));
-    if (!exports.unset.empty()) lines.push_back("unset " + shell_command(exports.unset));
+    std::ranges::move(shell_lines(exports), std::back_inserter(lines));
 }
 
 void add_transport(Lines& lines, const TransportAdvice& advice) {
@@ -68,6 +66,14 @@ void add_config_edits(Document& document, const std::vector<ConfigEdit>& edits) 
 }
 
 }  // namespace
+
+std::vector<std::string> shell_lines(const Exports& exports) {
+    Lines lines;
+    for (const auto& [name, value] : exports.set)
+        lines.push_back(formatted("export {}={}", name, shell_quote(value)));
+    if (!exports.unset.empty()) lines.push_back("unset " + shell_command(exports.unset));
+    return lines;
+}
 
 Exports all_exports(const TransportAdvice* transport, const NicAdvice* nics) {
     Exports all;

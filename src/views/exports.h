@@ -12,6 +12,9 @@ namespace shmemtune {
 /// that would override them.
 void add_exports(Document& document, const TransportAdvice* transport, const NicAdvice* nics);
 
+/// The `export` and `unset` lines alone.
+std::vector<std::string> shell_lines(const Exports& exports);
+
 /// All that the block holds.
 Exports all_exports(const TransportAdvice* transport, const NicAdvice* nics);
 

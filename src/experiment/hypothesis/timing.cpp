@@ -23,11 +23,9 @@ RunCheck check_no_loss(const ContrastResult& seen, double threshold, const std::
             log};
 }
 
-/// An open question stands in the way if the loss is likely, or could outweigh the gain.
 Objection object_to_doubt(const Trial& trial, const SideResult& side, double threshold) {
-    const auto& ratio = side.judged.speedup;
-    if (side.check.passed() || (ratio && ratio->low && ratio->estimate > 1 / (1 + threshold) &&
-                                *ratio->low * trial.judged().speedup->estimate >= 1))
+    if (side.check.passed() ||
+        !loss_stays_open(side.judged, threshold, trial.judged().speedup->estimate))
         return std::nullopt;
     return Ruling{ChangeDecision::gather_evidence, "experiment-regression-unsettled",
                   formatted("B is {}, but whether it loses on '{}' is open: {}",

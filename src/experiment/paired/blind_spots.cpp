@@ -80,4 +80,11 @@ std::optional<OneSidedSpikes> one_sided_spikes(const PairedResult& runs, const C
         spikes_in(after) > 1 && loss > 1};
 }
 
+bool loss_stays_open(const PairedVerdict& side, double threshold, double speedup) {
+    const auto& ratio = side.speedup;
+    if (!ratio || !ratio->low) return true;
+    return !rules_out_loss(side, threshold) &&
+           (ratio->estimate <= 1 / (1 + threshold) || *ratio->low * speedup < 1);
+}
+
 }  // namespace shmemtune

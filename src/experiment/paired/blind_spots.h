@@ -25,4 +25,7 @@ struct OneSidedSpikes {
 std::optional<OneSidedSpikes> one_sided_spikes(const PairedResult& runs, const Contrast& contrast,
                                                const OutcomeMetric& metric);
 
+/// Whether a loss that is not ruled out is likely, or could outweigh the gain in the metric.
+bool loss_stays_open(const PairedVerdict& side, double threshold, double speedup);
+
 }  // namespace shmemtune

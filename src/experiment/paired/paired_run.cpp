@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "experiment/paired/launch_reader.h"
 #include "stats/quantile.h"
 #include "support/format.h"
 #include "support/phrases.h"
@@ -25,7 +26,7 @@ public:
           settings_(settings),
           watcher_(watcher),
           random_(settings.seed),
-          is_rate_(settings.figures.size()) {
+          reader_(settings) {
         for (const Arm& arm : arms) result_.arms.push_back(arm.name);
         for (const Contrast& contrast : contrasts) {
             open_.insert(result_.contrasts.size());
@@ -122,15 +123,10 @@ private:
         }
     }
 
-    [[nodiscard]] bool maximizes(std::size_t figure) const {
-        return settings_.figures[figure].maximize.value_or(is_rate_[figure]);
-    }
-
     [[nodiscard]] double gain(const ArmLaunch& baseline, const ArmLaunch& candidate,
                               std::optional<std::size_t> figure) const {
         if (!figure) return std::log(settings_.metric.speedup(*baseline.value, *candidate.value));
-        const double change = log_change(baseline.figures[*figure], candidate.figures[*figure]);
-        return maximizes(*figure) ? change : -change;
+        return reader_.gain(*figure, baseline.figures[*figure], candidate.figures[*figure]);
     }
 
     [[nodiscard]] bool is_settled(const ContrastResult& tally) const {
@@ -151,39 +147,11 @@ private:
         sitting_ = std::max(sitting_, checked.output.sitting);
         ArmLaunch launched{arm, round, {}, checked.failure, false, checked.log};
         if (launched.failure.empty()) {
-            launched.failure = read_values(checked.output, launched);
+            launched.failure = reader_.read(checked.output, launched);
+            result_.units = reader_.units();
             launched.lacks_only_metric = !launched.failure.empty();
         }
         result_.launches.push_back(std::move(launched));
-    }
-
-    MetricReading read_figure(const ArmOutput& output, std::size_t figure) {
-        const PrintedNumbers printed = settings_.figures[figure].pattern.numbers_in(output.text);
-        if (printed.values.empty()) return {.problem = printed.problem};
-        if (!printed.context.rate.empty()) is_rate_[figure] = true;
-        return {reduced(printed.values, settings_.metric.reduction(), maximizes(figure)), "",
-                printed.context.unit, printed.values.size()};
-    }
-
-    /// Returns why the launch has no value, if it has none.
-    std::string read_values(const ArmOutput& output, ArmLaunch& launched) {
-        std::vector<double> values;
-        for (std::size_t i = 0; i <= settings_.figures.size(); ++i) {
-            const MetricReading reading =
-                i == 0 ? settings_.metric.read(output) : read_figure(output, i - 1);
-            if (!reading.value) return reading.problem;
-            if (result_.units.size() == i) result_.units.push_back(reading.unit);
-            const auto factor = reading.unit.factor_to(result_.units[i]);
-            if (!factor) {
-                return formatted("printed a figure in '{}', and another launch in '{}'",
-                                 reading.unit.name, result_.units[i].name);
-            }
-            values.push_back(*reading.value * *factor);
-            launched.matches.push_back(reading.matches);
-        }
-        launched.value = values.front();
-        launched.figures.assign(values.begin() + 1, values.end());
-        return "";
     }
 
     ArmRunner& runner_;
@@ -191,7 +159,7 @@ private:
     const PairedSettings& settings_;
     const RoundWatcher& watcher_;
     std::mt19937 random_;
-    std::vector<bool> is_rate_;   ///< Of each figure.
+    LaunchReader reader_;
     std::set<std::size_t> open_;  ///< Of the contrasts.
     int sitting_ = 0;
     PairedResult result_;

@@ -1,0 +1,100 @@
+#include "experiment/tune/guards.h"
+#include "experiment/tune/stages.h"
+#include "stats/quantile.h"
+
+namespace shmemtune::tune {
+namespace {
+
+/// A route that the search keeps coming back to is proved, so that it is not searched in vain.
+constexpr int launches_before_proof = 3;
+
+void measure_baseline(Testbed& testbed) {
+    const RunHistory& history = testbed.history;
+    if (history.attempts.empty()) {
+        // With a time to keep, the first launch shows how many there will be.
+        const bool warms_up = testbed.plan().baseline > 1 && !testbed.request.budget.seconds;
+        testbed.launch(RunHistory::baseline, warms_up ? RunStage::warm_up : RunStage::baseline);
+    }
+    while (!testbed.is_out(RunHistory::baseline) &&
+           (history.timed(RunHistory::baseline).empty() ||
+            history.launches() < testbed.plan().baseline) &&
+           testbed.launch(RunHistory::baseline, RunStage::baseline))
+        continue;
+}
+
+int search_launches_left(const Testbed& testbed) {
+    const StagePlan plan = testbed.plan();
+    return std::min(testbed.repeats_left(),
+                    plan.baseline + plan.search - testbed.history.launches());
+}
+
+void prove_route(Testbed& testbed, std::size_t entrant, int spare) {
+    if (spare > 0 && !testbed.is_out(entrant) &&
+        !testbed.route_of(testbed.history.entrants[entrant].candidate))
+        testbed.launch(entrant, RunStage::proof);
+}
+
+/// Only for such a one is a doubt about its guards worth a launch.
+bool is_fastest(const Testbed& testbed, std::size_t entrant) {
+    const RunHistory& history = testbed.history;
+    const std::vector<double> own = history.log_costs(entrant);
+    if (own.empty()) return false;
+    const double cost = median_value(own);
+    for (std::size_t other = 0; other < history.entrants.size(); ++other) {
+        const std::vector<double> costs = history.log_costs(other);
+        if (!costs.empty() && !history.entrants[other].out && median_value(costs) < cost)
+            return false;
+    }
+    return true;
+}
+
+SearchEnd search_candidates(Testbed& testbed, Guide& guide) {
+    const ProgramRequest& request = testbed.request;
+    std::map<std::string, int> launches_by_route;
+    while (!testbed.is_out(RunHistory::baseline)) {
+        const int left = search_launches_left(testbed);
+        if (left <= 0) break;
+        if (testbed.builds.failures() >= testbed.plan().total()) return SearchEnd::builds;
+        const auto candidate = guide.next(left);
+        if (!candidate) return SearchEnd::settled;
+        const std::size_t entrant = testbed.enter(*candidate);
+        if (!testbed.launch(entrant, RunStage::search)) {
+            if (testbed.is_out(entrant)) continue;
+            break;
+        }
+        if (!testbed.route_of(*candidate) &&
+            ++launches_by_route[proof_key(request.planned, *candidate)] >= launches_before_proof)
+            prove_route(testbed, entrant, left - 1);
+        if (request.paired.figures.empty()) continue;
+        screen_guards(testbed, entrant, RunStage::search,
+                      is_fastest(testbed, entrant) ? search_launches_left(testbed) : 0);
+    }
+    return SearchEnd::budget;
+}
+
+}  // namespace
+
+void explore(Testbed& testbed, Guide& guide) {
+    if (testbed.ledger.decided(search_end_fact)) return;
+    if (!testbed.ledger.is_live()) throw RunBroken("the run is unfinished");
+    measure_baseline(testbed);
+    const SearchEnd end = testbed.history.timed(RunHistory::baseline).empty()
+                              ? SearchEnd::budget
+                              : search_candidates(testbed, guide);
+    testbed.ledger.decide(search_end_fact, std::string(name_of(end)));
+}
+
+bool vet(Testbed& testbed, std::size_t entrant, RunStage stage, int spare) {
+    const int before = testbed.history.launches();
+    prove_route(testbed, entrant, spare);
+    screen_guards(testbed, entrant, stage, spare - (testbed.history.launches() - before));
+    return !testbed.is_out(entrant);
+}
+
+int spare_launches(const Testbed& testbed) {
+    const StagePlan plan = testbed.plan();
+    return std::min(plan.total() - testbed.history.launches(), testbed.repeats_left()) -
+           2 * plan.pairs;
+}
+
+}  // namespace shmemtune::tune

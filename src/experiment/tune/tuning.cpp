@@ -1,0 +1,62 @@
+#include "experiment/tune/tuning.h"
+
+#include "experiment/tune/stages.h"
+
+namespace shmemtune::tune {
+namespace {
+
+constexpr auto built_factors_fact = "factors of the build";
+
+void keep_built_factors(ProgramRequest& request, Ledger& ledger) {
+    if (request.build.empty()) return;
+    ledger.decide_numbers(built_factors_fact,
+                          {request.built_factors.begin(), request.built_factors.end()});
+    request.built_factors.clear();
+    for (const double factor : ledger.numbers(built_factors_fact, 0))
+        request.built_factors.push_back(ledger.index_below(factor, request.space().factors.size()));
+}
+
+void run_stages(Tuning& tuning, Testbed& testbed) {
+    testbed.recall();
+    Guide guide(testbed);
+    explore(testbed, guide);
+    Finale finale;
+    if (!testbed.history.timed(RunHistory::baseline).empty())
+        confirm_winner(testbed, guide, finale);
+    give_answer(tuning, testbed, finale);
+    if (!tuning.is_confirmed()) return;
+    tuning.worths = measure_worths(testbed, finale);
+    // The winner may yet have failed a launch.
+    give_answer(tuning, testbed, finale);
+    if (!tuning.is_confirmed()) tuning.worths.clear();
+}
+
+}  // namespace
+
+Tuning tune_program(ProgramRequest request, Journal& journal, StoredRunner& runner,
+                    const ProgressReport& progress) {
+    Ledger ledger(journal, runner, request.budget.seconds);
+    keep_built_factors(request, ledger);
+    Testbed testbed(request, ledger, progress);
+    Tuning tuning{request, journal.folder()};
+    try {
+        run_stages(tuning, testbed);
+    } catch (const RunBroken&) {
+        tuning = {request, journal.folder()};
+        tuning.answer = {"tune-unfinished", Severity::warning,
+                         "The run is unfinished, so it has no answer yet.",
+                         "`shmemtune tune --resume` goes on with it."};
+    }
+    tuning.most_launches = testbed.most_launches();
+    tuning.seconds = ledger.command_seconds();
+    if (!testbed.reader.units().empty()) tuning.unit = testbed.reader.units().front();
+    tuning.search_end = parse_name<SearchEnd>(ledger.decided(search_end_fact).value_or(""));
+    tuning.history = testbed.history;
+    for (Entrant& entrant : tuning.history.entrants)
+        entrant.out = testbed.why_out(entrant.candidate);
+    tuning.findings = merged(tuning.answer.id.empty() ? Findings() : Findings{tuning.answer},
+                             merged(caveats_of(tuning, testbed), request.planned.findings));
+    return tuning;
+}
+
+}  // namespace shmemtune::tune
