@@ -85,12 +85,13 @@ void add_best(Document& document, const Report& report) {
     document.heading(2, "The best for each size");
     document.table(without_empty_columns(std::move(table)));
     document.paragraph(
-        is_fresh ? formatted("Speeds are medians of {}, and the 95% intervals hold together. Of "
-                             "candidates within {:g}% or the noise, the one with fewer CTAs is "
-                             "named, then the plain one.",
-                             count_of(report.outcome.rounds, "fresh round"),
-                             100 * report.record.request.threshold)
-                 : "All speeds are the search's own, and a leader's tends to be lucky.");
+        is_fresh
+            ? formatted("Speeds are medians of {}. Intervals are at 95%{}. Of candidates within "
+                        "{:g}% or the noise, the one with fewer CTAs is named, then the plain one.",
+                        count_of(report.outcome.rounds, "fresh round"),
+                        report.outcome.sizes.size() > 1 ? ", for all sizes together" : "",
+                        100 * report.record.request.threshold)
+            : "All speeds are the search's own, and a leader's tends to be lucky.");
 }
 
 void add_fewest_sms(Document& document, const Report& report) {
@@ -111,6 +112,11 @@ void add_fewest_sms(Document& document, const Report& report) {
     }
     document.heading(2, "The fewest SMs for 90% of the peak");
     document.table(std::move(table));
+    const auto stages = [](const SizeOutcome& size) {
+        return size.lean.shape.route == Path::staged;
+    };
+    if (report.record.needs_policy() && std::ranges::any_of(report.outcome.sizes, stages))
+        document.paragraph(formatted("A staged one needs `{}={}`.", tma_policy, tma_enabled));
     if (!request.max_ctas) return;
     document.paragraph(formatted(
         "The peak is that within `--max-ctas {}`. {}", *request.max_ctas,

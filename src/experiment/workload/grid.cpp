@@ -57,6 +57,7 @@ public:
                 if (const auto lean = standings_.leanest(share, route)) below(*lean);
             }
         }
+        below_rivals(allowed);
         return {shapes_.begin(), shapes_.end()};
     }
 
@@ -109,6 +110,31 @@ private:
         vary_group(shape);
         const int low = neighbours_of(shape).first;
         if (low < record_.machine->sms) divide(shape, low, shape.ctas, 9);
+    }
+
+    /// The kind that is leanest so far may fall off faster than others that also reach the mark.
+    void below_rivals(std::vector<Shape> shapes) {
+        constexpr std::size_t most_kinds = 3;
+        if (shapes.empty()) return;
+        const double mark = lean_share * *standings_.speed(shapes.front());
+        std::erase_if(shapes, [&](const Shape& shape) {
+            return *standings_.speed(shape) < mark || shape.ctas > record_.machine->sms;
+        });
+        std::ranges::stable_sort(
+            shapes, {}, [&](const Shape& shape) { return shape.ctas / *standings_.speed(shape); });
+        const auto kind_of = [](const Shape& shape) {
+            return Shape{0, shape.route, shape.scope, shape.threads};
+        };
+        std::set<Shape> kinds;
+        for (const Shape& shape : shapes) {
+            if (kinds.size() == most_kinds || !kinds.insert(kind_of(shape)).second) continue;
+            int low = shape.ctas * 3 / 4;
+            for (const Shape& other : standings_.all()) {
+                if (kind_of(other) == kind_of(shape) && other.ctas < shape.ctas)
+                    low = std::max(low, other.ctas);
+            }
+            divide(shape, low, shape.ctas, 9);
+        }
     }
 
     const Record& record_;
