@@ -139,13 +139,13 @@ std::optional<Elimination> Testbed::judge(const CheckedOutput& checked, Attempt&
 
 std::optional<Elimination> Testbed::judge_route(const Attempt& attempt) {
     const Candidate& candidate = history.entrants[attempt.arm].candidate;
-    const RouteCheck seen =
-        check_route(request.planned, candidate, attempt.output.text, attempt.log);
-    const bool fell_back = seen.route == RouteTaken::fell_back;
+    RouteCheck seen = check_route(request.planned, candidate, attempt.output.text, attempt.log);
     if (attempt.arm == RunHistory::baseline) {
-        if (fell_back) baseline_route_ = seen;
+        if (seen.route == RouteTaken::fell_back) baseline_route_ = seen;
         return std::nullopt;
     }
+    const bool fell_back = falls_short(seen, baseline_route_);
+    if (!fell_back && seen.route == RouteTaken::fell_back) seen.route = RouteTaken::not_shown;
     // One timed launch that fell back may owe that to another of its settings.
     if (needs_proof(request.planned, candidate) &&
         (attempt.stage == RunStage::proof || seen.route == RouteTaken::as_intended))
