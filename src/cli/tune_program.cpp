@@ -52,13 +52,30 @@ ExitStatus print_tuning(const Tuning& tuning, const Output& output) {
     return status_of(tuning.findings, tuning.is_withheld());
 }
 
-ExitStatus tune_into(Journal& journal, Console& console, const Output& output) {
-    ProgramRequest request = stored_program_request(journal, console.environment);
-    if (journal.fact(stored_outcome)) {
-        console.err << "This run was finished before, so nothing was launched now. To measure "
-                       "again, name a new --out.\n";
-        return report_program(journal.folder(), output);
+Tuning stored_tuning(const std::string& folder) {
+    Journal journal = Journal::read(folder);
+    StoredRunner runner(journal, nullptr);
+    Tuning tuning = tune_program(stored_program_request(journal, {}), journal, runner);
+    if (const auto then = journal.fact(stored_outcome); then && *then != name_of(tuning.outcome)) {
+        tuning.findings.push_back(
+            {"tune-decided-otherwise", Severity::note,
+             formatted("When it ran, the outcome was `{}`.", *then),
+             "Another release made it, or launches are missing from the store."});
     }
+    return tuning;
+}
+
+ExitStatus tune_into(Journal& journal, Console& console, const Output& output) {
+    if (journal.fact(stored_outcome)) {
+        Tuning tuning = stored_tuning(journal.folder());
+        tuning.findings =
+            merged(tuning.findings,
+                   {{"tune-not-run-again", Severity::warning,
+                     "This run was finished before, so nothing was built or launched now.",
+                     "To measure again, name a new `--out`."}});
+        return print_tuning(tuning, output);
+    }
+    ProgramRequest request = stored_program_request(journal, console.environment);
     request.built_factors = factors_of_build(request);
     std::optional<LiveRun> live(std::in_place, journal, console);
     if (request.build.empty()) {
@@ -134,16 +151,7 @@ ExitStatus run_program(const Invocation& invocation, Console& console, const Out
 }
 
 ExitStatus report_program(const std::string& folder, const Output& output) {
-    Journal journal = Journal::read(folder);
-    StoredRunner runner(journal, nullptr);
-    Tuning tuning = tune_program(stored_program_request(journal, {}), journal, runner);
-    if (const auto then = journal.fact(stored_outcome); then && *then != name_of(tuning.outcome)) {
-        tuning.findings.push_back(
-            {"tune-decided-otherwise", Severity::note,
-             formatted("When it ran, the outcome was `{}`.", *then),
-             "Another release made it, or launches are missing from the store."});
-    }
-    return print_tuning(tuning, output);
+    return print_tuning(stored_tuning(folder), output);
 }
 
 }  // namespace shmemtune::tune

@@ -144,9 +144,9 @@ void add_eliminated(Document& document, const Tuning& tuning) {
     document.heading(2, "Candidates that cannot win");
     for (const auto& [cause, entrants] : by_cause) {
         const std::size_t listed = std::min(entrants.size(), most_listed_failures);
-        document.paragraph(
-            formatted("{}: {}{}.", in_words(cause), count_of(entrants.size(), "candidate"),
-                      listed < entrants.size() ? ", all of which `--format json` lists" : ""));
+        document.paragraph(sentence(
+            formatted("{}: {}{}", in_words(cause), count_of(entrants.size(), "candidate"),
+                      listed < entrants.size() ? ", all of which `--format json` lists" : "")));
         Links links;
         for (const Entrant* entrant : std::span(entrants).first(listed)) {
             links.items.push_back(
@@ -216,8 +216,8 @@ void add_search_story(Document& document, const Tuning& tuning) {
             ? ", and stopped when the model expected no better"
             : ", so a larger budget may find a better one",
         spending_text(tuning),
-        noise.is_known()
-            ? formatted(" The noise of a launch is about {:.1f}%.", noise.deviation * 100)
+        noise.deviation > 0 && noise.is_known()
+            ? formatted(" The noise of a launch is about {}.", percent_of(noise.deviation, 1))
             : ""));
     document.table(fastest_seen(tuning));
 }

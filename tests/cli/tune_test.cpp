@@ -150,7 +150,9 @@ cat $1)sh");
 
     const Reply resumed = cli.run("tune --resume run --format json");
     EXPECT_EQ(resumed.json()["best"]["N"], "1");
-    EXPECT_EQ(cli.run("tune --resume run --format json").out, resumed.out);
+    EXPECT_EQ(cli.run("report run --format json").out, resumed.out);
+    EXPECT_THAT(cli.run("tune --resume run --format json").finding_ids(),
+                Contains("tune-not-run-again"));
     EXPECT_EQ(resumed.json()["launches"], lines_in("launches") - 2);
     EXPECT_EQ(lines_in("builds"), 3);
 }

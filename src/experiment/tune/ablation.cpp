@@ -55,7 +55,9 @@ private:
 
     /// A loss under this cannot be told from none.
     double least_visible_loss() {
-        return std::max(tolerance_, std::min(0.6 * guide_.noise(), gain_ / 3));
+        const double noise = guide_.noise();
+        const double hidden = std::max(0.6 * noise, std::min(2 * noise, threshold_));
+        return std::max(tolerance_, std::min(hidden, gain_ / 3));
     }
 
     std::vector<std::size_t> believed_idle(const std::vector<std::size_t>& changes) {

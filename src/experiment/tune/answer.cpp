@@ -5,6 +5,7 @@
 #include "experiment/tune/stages.h"
 #include "support/format.h"
 #include "support/phrases.h"
+#include "support/process.h"
 
 namespace shmemtune::tune {
 namespace {
@@ -41,8 +42,10 @@ Answer answer_to_failed_baseline(const Testbed& testbed) {
     const Elimination& why = *testbed.history.entrants[RunHistory::baseline].out;
     const bool ran_before = !testbed.history.timed(RunHistory::baseline).empty();
     const std::string_view fix =
-        why.cause == LossCause::no_metric ? "Compare the pattern with the log."
-        : why.cause == LossCause::hang    ? "If it only needs longer, raise `--timeout`."
+        why.detail.ends_with(ArmOutput{.status = CommandResult::not_found}.failure())
+            ? "That is a shell's status for a program that it cannot find."
+        : why.cause == LossCause::no_metric ? "Compare the pattern with the log."
+        : why.cause == LossCause::hang      ? "If it only needs longer, raise `--timeout`."
         : why.cause == LossCause::crash
             ? "Make it run as it is first; `shmemtune doctor LOG` names what stops NVSHMEM."
             : "Make it pass as it is first.";
@@ -79,13 +82,13 @@ Answer answer_without_rival(const Testbed& testbed) {
 Answer answer_without_pairs(const Testbed& testbed, const Finale& finale) {
     const LeadEstimate& lead = *finale.unconfirmed;
     if (lead.entrant == RunHistory::baseline) return answer_without_rival(testbed);
-    const double threshold = std::log1p(testbed.request.paired.threshold);
-    if (lead.most_gain < threshold * (1 - 1e-9)) {
+    const LeadEstimate::Standing standing = lead.standing(testbed.request.paired.threshold);
+    if (standing == LeadEstimate::Standing::dismissed) {
         return {TuneOutcome::nothing_better, "",
                 formatted("Nothing beats your settings: {} gains less than {}, if anything",
                           best_of_others(testbed.history), threshold_text(testbed))};
     }
-    if (lead.gain < threshold / 2) {
+    if (standing == LeadEstimate::Standing::lost_in_noise) {
         return {TuneOutcome::no_lead, "tune-noise-hides-gains",
                 formatted("No candidate stood out from your settings, but at this noise a gain of "
                           "up to {:.2g}% could not be told from none",

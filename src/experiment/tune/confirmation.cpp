@@ -1,9 +1,6 @@
-#include <cmath>
-
 #include "experiment/tune/guards.h"
 #include "experiment/tune/rounds.h"
 #include "experiment/tune/stages.h"
-#include "stats/quantile.h"
 #include "support/format.h"
 
 namespace shmemtune::tune {
@@ -13,27 +10,11 @@ constexpr auto unconfirmed_fact = "the unconfirmed lead";
 constexpr int pairs_at_first_look = 8;
 constexpr int pairs_at_second_look = 12;
 
-LeadEstimate estimate_lead(Testbed& testbed, Guide& guide) {
-    const auto leader = guide.leader();
-    if (!leader) return {};
-    const RunHistory& history = testbed.history;
-    const std::vector<double> before = history.log_costs(RunHistory::baseline);
-    const std::vector<double> after = history.log_costs(*leader);
-    const double doubt = 2 * error_of_difference(guide.noise(), before.size(), after.size());
-    const double seen = median_value(before) - median_value(after);
-    // With few launches, the model may take a real gain for noise.
-    const double gain = std::max(guide.believed_gain(testbed.request.space().baseline(),
-                                                     history.entrants[*leader].candidate),
-                                 history.noise().is_known() ? seen - doubt : seen);
-    return {*leader, gain, gain + doubt};
-}
-
 bool is_worth_confirming(const Testbed& testbed, const LeadEstimate& lead) {
     const SearchSpace& space = testbed.request.space();
-    const double threshold = std::log1p(testbed.request.paired.threshold);
     if (lead.entrant == RunHistory::baseline) return false;
     return !space.allows(space.baseline()) ||
-           (lead.gain >= threshold / 2 && lead.most_gain >= threshold * (1 - 1e-9));
+           lead.standing(testbed.request.paired.threshold) == LeadEstimate::Standing::leads;
 }
 
 RoundTerms confirmation_terms(const Testbed& testbed, std::size_t winner) {
@@ -65,7 +46,7 @@ void choose_winner(Testbed& testbed, Guide& guide, const std::string& name, bool
     // A winner that falls back, or breaks a guard, would waste all of the pairs.
     const auto room_to_vet = [&] { return testbed.repeats_left() - 2 * fewest_confirming_pairs; };
     for (;;) {
-        const LeadEstimate lead = estimate_lead(testbed, guide);
+        const LeadEstimate lead = guide.lead();
         if (!may_confirm || !has_room() || !is_worth_confirming(testbed, lead)) {
             return testbed.ledger.decide_numbers(
                 unconfirmed_fact, {static_cast<double>(lead.entrant), lead.gain, lead.most_gain});

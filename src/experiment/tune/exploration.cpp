@@ -48,6 +48,17 @@ bool is_fastest(const Testbed& testbed, std::size_t entrant) {
     return true;
 }
 
+/// The search is content with any of several equals, but an answer must also rule out a gain.
+std::optional<Candidate> launch_against_doubt(const Testbed& testbed, Guide& guide) {
+    const LeadEstimate lead = guide.lead();
+    if (lead.standing(testbed.request.paired.threshold) != LeadEstimate::Standing::lost_in_noise)
+        return std::nullopt;
+    const RunHistory& history = testbed.history;
+    const bool is_its_turn =
+        history.timed(lead.entrant).size() < history.timed(RunHistory::baseline).size();
+    return history.entrants[is_its_turn ? lead.entrant : RunHistory::baseline].candidate;
+}
+
 SearchEnd search_candidates(Testbed& testbed, Guide& guide) {
     const ProgramRequest& request = testbed.request;
     std::map<std::string, int> launches_by_route;
@@ -55,7 +66,8 @@ SearchEnd search_candidates(Testbed& testbed, Guide& guide) {
         const int left = search_launches_left(testbed);
         if (left <= 0) break;
         if (testbed.builds.failures() >= testbed.plan().total()) return SearchEnd::builds;
-        const auto candidate = guide.next(left);
+        auto candidate = guide.next(left);
+        if (!candidate) candidate = launch_against_doubt(testbed, guide);
         if (!candidate) return SearchEnd::settled;
         const std::size_t entrant = testbed.enter(*candidate);
         if (!testbed.launch(entrant, RunStage::search)) {

@@ -2,7 +2,14 @@
 
 #include <cmath>
 
+#include "stats/quantile.h"
+
 namespace shmemtune::tune {
+
+LeadEstimate::Standing LeadEstimate::standing(double threshold) const {
+    if (most_gain < std::log1p(threshold) * (1 - 1e-9)) return Standing::dismissed;
+    return gain < std::log1p(threshold) / 2 ? Standing::lost_in_noise : Standing::leads;
+}
 
 Guide::Guide(const Testbed& testbed) : testbed_(testbed), space_(testbed.request.space()) {}
 
@@ -66,6 +73,21 @@ std::optional<std::size_t> Guide::leader() {
             return entrant;
     }
     return std::nullopt;
+}
+
+LeadEstimate Guide::lead() {
+    const auto entrant = leader();
+    if (!entrant) return {};
+    const RunHistory& history = testbed_.history;
+    const std::vector<double> before = history.log_costs(RunHistory::baseline);
+    const std::vector<double> after = history.log_costs(*entrant);
+    const double doubt = 2 * error_of_difference(noise(), before.size(), after.size());
+    const double seen = median_value(before) - median_value(after);
+    // With few launches, the model may take a real gain for noise.
+    const double gain =
+        std::max(believed_gain(space_.baseline(), history.entrants[*entrant].candidate),
+                 history.noise().is_known() ? seen - doubt : seen);
+    return {*entrant, gain, gain + doubt};
 }
 
 double Guide::believed_gain(const Candidate& from, const Candidate& to) {

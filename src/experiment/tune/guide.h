@@ -7,6 +7,17 @@
 
 namespace shmemtune::tune {
 
+/// What the search makes of its best candidate other than the baseline. It is never a result.
+struct LeadEstimate {
+    enum class Standing { dismissed, lost_in_noise, leads };
+
+    std::size_t entrant = 0;  ///< The baseline, if no other ran well.
+    double gain = 0;          ///< As a logarithm.
+    double most_gain = 0;     ///< That the noise leaves room for.
+
+    [[nodiscard]] Standing standing(double threshold) const;
+};
+
 /// The search, kept up to date with a testbed's history.
 class Guide {
 public:
@@ -15,8 +26,8 @@ public:
     /// Never one that is out.
     std::optional<Candidate> next(int launches_left);
 
-    /// The entrant other than the baseline that is believed best, and is not out.
-    std::optional<std::size_t> leader();
+    /// Of an entrant that is not out.
+    LeadEstimate lead();
 
     /// The logarithm of how much faster the second is believed to be.
     double believed_gain(const Candidate& from, const Candidate& to);
@@ -26,6 +37,7 @@ public:
 
 private:
     Search& search();
+    std::optional<std::size_t> leader();
     [[nodiscard]] Conditions sharing_its_fate(const Candidate& candidate) const;
 
     const Testbed& testbed_;

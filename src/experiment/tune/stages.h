@@ -20,13 +20,6 @@ int spare_launches(const Testbed& testbed);
 /// The entrant without the changes that contribute nothing. That, or the entrant, may be out now.
 std::size_t without_idle_changes(Testbed& testbed, Guide& guide, std::size_t entrant);
 
-/// What the search makes of its best candidate other than the baseline. It is never a result.
-struct LeadEstimate {
-    std::size_t entrant = 0;  ///< The baseline, if no other ran well.
-    double gain = 0;          ///< As a logarithm.
-    double most_gain = 0;     ///< That the noise leaves room for.
-};
-
 /// The last confirmation, and the lead for which there was none.
 struct Finale {
     std::optional<std::size_t> winner;
