@@ -72,7 +72,7 @@ void put_winner(Json& json, const Tuning& tuning) {
     const Exports changes = changes_of(request.space(), tuning.best());
     json["exports"] = json_of(changes.set);
     json["unset"] = changes.unset;
-    json["command"] = launch_command(request, tuning.best());
+    json["command"] = tuning.command;
     json["build"] = text_or_null(build_arm(request, tuning.best(), "").command);
     json["files"] = Json::array();
     for (const WinnerFile& file : winner_files(tuning)) json["files"].push_back(file.path);

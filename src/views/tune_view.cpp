@@ -31,17 +31,18 @@ std::string changes_text(const SearchSpace& space, const Candidate& candidate) {
 }
 
 /// The build and the launch, as they ran.
-std::vector<std::string> command_lines(const ProgramRequest& request, const Candidate& candidate) {
+std::vector<std::string> command_lines(const Tuning& tuning) {
+    const ProgramRequest& request = tuning.request;
     std::vector<std::string> lines;
-    if (!request.build.empty()) lines.push_back(build_arm(request, candidate, "").command);
-    lines.push_back(launch_command(request, candidate));
+    if (!request.build.empty()) lines.push_back(build_arm(request, tuning.best(), "").command);
+    lines.push_back(tuning.command);
     return lines;
 }
 
 void add_winner(Document& document, const Tuning& tuning) {
     const ProgramRequest& request = tuning.request;
     std::vector<std::string> lines = shell_lines(changes_of(request.space(), tuning.best()));
-    std::ranges::move(command_lines(request, tuning.best()), std::back_inserter(lines));
+    std::ranges::move(command_lines(tuning), std::back_inserter(lines));
     document.code("sh", std::move(lines));
     Links links;
     for (const WinnerFile& file : winner_files(tuning))
@@ -231,7 +232,7 @@ std::vector<WinnerFile> winner_files(const Tuning& tuning) {
     for (const std::string& line : shell_lines(changes_of(request.space(), tuning.best())))
         exports += formatted("{}\n", line);
     // Comments, so that the file can be sourced.
-    for (const std::string& command : command_lines(request, tuning.best()))
+    for (const std::string& command : command_lines(tuning))
         exports += formatted("# {}\n", join(split(command, '\n'), "\n# "));
     std::vector<WinnerFile> files{{tuning.folder + "/exports.sh", "the same, to source", exports}};
     if (const ConfigText config = config_text(request.planned, tuning.best());

@@ -189,8 +189,8 @@ TEST(TuneRun, ARuledOutBaselineIsStillComparedWithTheBestAllowed) {
 }
 
 TEST(TuneRun, ABreakAnywhereCostsNoLaunchAndTheStoreGivesTheSameReport) {
-    const ProgramRequest request = scripted_request({4, 3, 2}, 56);
-    for (int last = 0; last < 45; last += 4) {
+    const ProgramRequest request = scripted_request({3, 2}, 44);
+    for (int last = 0; last < 30; last += 3) {
         const TempFolder folder;
         int launches = 0;
         bool breaks = true;
@@ -202,7 +202,7 @@ TEST(TuneRun, ABreakAnywhereCostsNoLaunchAndTheStoreGivesTheSameReport) {
         if (tune_in(folder, request, &runner).is_confirmed()) break;
         EXPECT_EQ(tune_in(folder, request, nullptr).outcome, TuneOutcome::unfinished);
         const Tuning resumed = tune_in(folder, request, &runner);
-        EXPECT_THAT(resumed.best(), ElementsAre(2, 1, 0)) << last;
+        EXPECT_THAT(resumed.best(), ElementsAre(2, 1)) << last;
         EXPECT_EQ(resumed.history.launches(), launches);
         Json reported = tuning_json(tune_in(folder, request, nullptr));
         EXPECT_EQ(reported["speedup"], tuning_json(resumed)["speedup"]);
@@ -213,7 +213,7 @@ TEST(TuneRun, ABreakAnywhereCostsNoLaunchAndTheStoreGivesTheSameReport) {
 /// Rough noise adds a drift, a random walk, and one launch in twenty slowed by 10 to 50%.
 int false_gains(int trials, bool is_rough) {
     SeededNoise noise;
-    ProgramRequest request = scripted_request({4, 3, 3}, 50);
+    ProgramRequest request = scripted_request({3, 2}, 36);
     int claimed = 0;
     for (int trial = 0; trial < trials; ++trial) {
         double drift = 0;

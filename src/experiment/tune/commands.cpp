@@ -48,7 +48,10 @@ std::string with_its_scripts(const std::string& command, const ProgramRequest& r
     for (const ShellWord& word : named) {
         const fs::path path = fs::path(request.folder) / word.text;
         const std::string held = FileTree().read(path).value_or("");
-        if (held.starts_with("#!") || is_one_of(path.extension().string(), {".sh", ".py", ".mk"}) ||
+        const bool is_runnable_text = !runnable_file(path, request.folder, {}).empty() &&
+                                      held.find('\0') == std::string::npos;
+        if (is_runnable_text || held.starts_with("#!") ||
+            is_one_of(path.extension().string(), {".sh", ".py", ".mk"}) ||
             icontains(path.filename().string(), "makefile"))
             text += formatted("\n{}", held);
         for (const char* name : {"Makefile", "makefile", "GNUmakefile", "CMakeLists.txt"}) {

@@ -1,10 +1,12 @@
 #include "experiment/tune/tuning.h"
 
+#include "experiment/tune/commands.h"
 #include "experiment/tune/stages.h"
 
 namespace shmemtune::tune {
 namespace {
 
+constexpr auto best_command_fact = "the command of the best";
 constexpr auto built_factors_fact = "factors of the build";
 
 void keep_built_factors(ProgramRequest& request, Ledger& ledger) {
@@ -54,6 +56,10 @@ Tuning tune_program(ProgramRequest request, Journal& journal, StoredRunner& runn
     tuning.history = testbed.history;
     for (Entrant& entrant : tuning.history.entrants)
         entrant.out = testbed.why_out(entrant.candidate);
+    // Where its variables go depends on the launcher and the files that the run saw.
+    const std::string command = launch_command(request, tuning.best());
+    if (tuning.outcome != TuneOutcome::unfinished) ledger.decide(best_command_fact, command);
+    tuning.command = ledger.decided(best_command_fact).value_or(command);
     tuning.findings = merged(tuning.answer.id.empty() ? Findings() : Findings{tuning.answer},
                              merged(caveats_of(tuning, testbed), request.planned.findings));
     return tuning;

@@ -64,6 +64,7 @@ struct Tuning {
     /// Its arms are the baseline and the lead, and its contrasts the metric and then each guard.
     std::optional<PairedResult> confirmation;
     std::vector<ChangeWorth> worths;  ///< Only of a confirmed gain.
+    std::string command;              ///< That launches `best`.
     Candidate unpruned;               ///< The search's best, from which the lead came.
 
     [[nodiscard]] bool is_confirmed() const { return outcome == TuneOutcome::confirmed; }
