@@ -67,10 +67,10 @@ struct Search::State {
             const double promise = model.promise(places.of(ranked[i]));
             if (promise > closest.score) closest = {ranked[i], promise};
         }
-        const auto launches = [&](const Candidate& candidate) {
+        const auto launches_of = [&](const Candidate& candidate) {
             return tallies[index_of.at(candidate)].log_costs.size();
         };
-        if (closest.score >= 0 && launches(ranked.front()) < launches(closest.candidate))
+        if (closest.score >= 0 && launches_of(ranked.front()) < launches_of(closest.candidate))
             closest.candidate = ranked.front();
         return closest;
     }
