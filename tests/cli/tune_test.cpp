@@ -90,6 +90,16 @@ TEST_F(TuneCommand, BuildsEachVariantOnceUnlessAnotherOverwritesIt) {
     EXPECT_THAT(shared.finding_ids(), Contains("tune-builds-overwrite"));
 }
 
+TEST_F(TuneCommand, WarnsOfABuildThatDoesNothingForOtherValues) {
+    const auto warns = [&](const std::string& build) {
+        std::filesystem::remove_all("run");
+        const Reply reply = tune(formatted("--param N=1,2 --build '{}' -- cat app", build));
+        return includes(reply.finding_ids(), "tune-build-wrote-nothing");
+    };
+    EXPECT_TRUE(warns("test -e app || echo time {N} >app"));
+    EXPECT_FALSE(warns("echo time {N}{N} >app"));
+}
+
 TEST_F(TuneCommand, ABuildDependsOnTheVariablesThatItsScriptReads) {
     folder.write_script("build", "echo time ${TILE:-3} >app");
     const auto json =

@@ -116,6 +116,22 @@ TEST(TuneRun, ATimeIsKeptAndStillHoldsTheConfirmation) {
     EXPECT_LE(tuning.seconds, 6000);
 }
 
+TEST(TuneRun, TheLimitOfALaunchFollowsTheBaselineUnlessItIsGiven) {
+    struct LastLimit : ArmRunner {
+        long seconds = 0;
+        ArmOutput run(const Arm&, const std::string&, std::chrono::seconds limit) override {
+            seconds = limit.count();
+            return taking(50);
+        }
+    } runner;
+    ProgramRequest request = scripted_request({2}, 2);
+    tune_in(TempFolder(), request, &runner);
+    EXPECT_EQ(runner.seconds, 200);
+    request.has_timeout = true;
+    tune_in(TempFolder(), request, &runner);
+    EXPECT_EQ(runner.seconds, request.paired.limit.count());
+}
+
 TEST(TuneRun, NothingBetterIsToldFromTooMuchNoise) {
     const auto request = scripted_request({3, 3}, 50);
     const Tuning flat = tune_surface(request, [](const Candidate&, int) { return taking(1); });
