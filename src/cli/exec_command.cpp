@@ -6,21 +6,14 @@
 #include "cli/evidence_options.h"
 #include "cli/flag_values.h"
 #include "cli/job_options.h"
-#include "evidence/intake/intake.h"
-#include "evidence/probe/probe.h"
+#include "cli/own_settings.h"
 #include "support/error.h"
+#include "support/file_tree.h"
 #include "support/format.h"
 #include "views/prose.h"
 
 namespace shmemtune {
 namespace {
-
-/// Those that the program will meet, whatever a snapshot recorded.
-Settings own_settings(const Variables& environment) {
-    Intake intake;
-    for (const Capture& capture : capture_settings(FileTree(), environment)) intake.read(capture);
-    return intake.nodes().front().settings;
-}
 
 Node own_node(std::vector<Node> nodes) {
     if (nodes.size() == 1) return std::move(nodes.front());

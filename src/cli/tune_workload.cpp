@@ -3,16 +3,16 @@
 #include <ostream>
 
 #include "cli/flag_values.h"
+#include "cli/own_settings.h"
 #include "cli/tune_budget.h"
 #include "cli/tune_workload_bench.h"
-#include "evidence/intake/intake.h"
-#include "evidence/probe/probe.h"
 #include "experiment/workload/procedure.h"
 #include "experiment/workload/record_store.h"
 #include "nvshmem/effective_settings.h"
 #include "support/format.h"
 #include "support/output_file.h"
 #include "support/supervisor.h"
+#include "views/exports.h"
 #include "views/workload_view.h"
 
 namespace shmemtune::tune {
@@ -28,12 +28,6 @@ std::vector<std::int64_t> default_sizes() {
     for (std::int64_t size = 4096; size <= std::int64_t{256} << 20; size *= 4)
         sizes.push_back(size);
     return sizes;
-}
-
-Settings own_settings(const Variables& environment) {
-    Intake intake;
-    for (const Capture& capture : capture_settings(FileTree(), environment)) intake.read(capture);
-    return intake.nodes().front().settings;
 }
 
 void refuse_other_flags(const Invocation& invocation) {
@@ -91,7 +85,7 @@ void write_settings(const Report& report) {
     for (const auto& [name, value] : settings) config += formatted("{}={}\n", name, value);
     write_file(report.folder + "/nvshmem.conf", config);
     write_file(report.folder + "/exports.sh",
-               about + join(export_lines(settings), "\n") + (settings.empty() ? "" : "\n"));
+               about + join(shell_lines({settings}), "\n") + (settings.empty() ? "" : "\n"));
 }
 
 void launch_the_rest(Record& record, BenchSetup setup, Journal& journal, Console& console) {

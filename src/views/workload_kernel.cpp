@@ -1,6 +1,5 @@
 #include "nvshmem/donation.h"
 #include "support/format.h"
-#include "support/shell.h"
 #include "views/workload_view.h"
 
 namespace shmemtune::tune::workload {
@@ -22,13 +21,6 @@ std::string function_of(Call call, Group scope) {
 }
 
 }  // namespace
-
-std::vector<std::string> export_lines(const Assignments& settings) {
-    std::vector<std::string> lines;
-    for (const auto& [name, value] : settings)
-        lines.push_back(formatted("export {}={}", name, shell_quote(value)));
-    return lines;
-}
 
 std::vector<std::string> kernel_lines(Call call, std::int64_t size, const Shape& shape) {
     constexpr std::array indices{"blockIdx.x", "(blockIdx.x * blockDim.x + threadIdx.x) / 32",

@@ -7,6 +7,7 @@
 #include "support/duration.h"
 #include "support/format.h"
 #include "support/phrases.h"
+#include "views/exports.h"
 #include "views/prose.h"
 
 namespace shmemtune::tune::workload {
@@ -66,7 +67,7 @@ std::string answer_of(const Report& report) {
     return formatted("{}{}{}", answer_for(report, *size),
                      report.outcome.is_withheld
                          ? ""
-                         : formatted(" 90% of the peak takes {} of the {} SMs.", sms,
+                         : formatted(" 90% of the peak is reached with {} of the {} SMs.", sms,
                                      report.record.machine->sms),
                      report.record.machine->shares_gpu ? " The PEs share one GPU." : "");
 }
@@ -201,7 +202,7 @@ void add_what_to_write(Document& document, const Report& report) {
     if (settings.empty()) return document.paragraph("It needs no setting.");
     document.paragraph(
         "The staged route needs this, which is also in the run's `exports.sh` and `nvshmem.conf`:");
-    document.code("sh", export_lines(settings));
+    document.code("sh", shell_lines({settings}));
 }
 
 }  // namespace

@@ -27,8 +27,6 @@ Json shape_values(const Shape& shape);
 /// CUDA that moves one message as the benchmark did.
 std::vector<std::string> kernel_lines(Call call, std::int64_t size, const Shape& shape);
 
-std::vector<std::string> export_lines(const Assignments& settings);
-
 /// Where TMA wins, in a sentence or two. Empty if the routes were not compared.
 std::string describe_crossover(const std::vector<SizeOutcome>& sizes);
 

@@ -117,8 +117,8 @@ TEST(TuneWorkload, AStoredRunOpensWithoutItsLogs) {
     const Reply reply = Cli().run("report " SOURCE_DIR "/tests/fixtures/workload-1");
     EXPECT_EQ(reply.status, 0);
     EXPECT_THAT(reply.prose(),
-                HasSubstr("use 40 CTAs of 256 threads, block scope, staged TMA: 1000 GB/s"));
-    EXPECT_THAT(reply.out, HasSubstr("transfer<<<40, 256, shared>>>"));
+                HasSubstr("use 64 CTAs of 256 threads, block scope, staged TMA: 1000 GB/s"));
+    EXPECT_THAT(reply.out, HasSubstr("transfer<<<64, 256, shared>>>"));
 }
 
 }  // namespace

@@ -188,6 +188,9 @@ TEST(WorkloadSearch, HonoursItsBudget) {
         EXPECT_EQ(outcome.is_withheld, launches < 7);
         EXPECT_EQ(includes(remarks_on(gpu), "workload-unconfirmed"), launches < 7);
         EXPECT_EQ(includes(remarks_on(gpu), "workload-policy-unmeasured"), launches == 7);
+        if (launches >= 7) {
+            EXPECT_EQ(includes(remarks_on(gpu), "workload-coarse-search"), launches < 10);
+        }
     }
     for (const double seconds : {5.0, 17.0}) {
         ModelGpu gpu;

@@ -122,6 +122,13 @@ private:
                     : "The launches differ too much for so small a gain. Another job may share the "
                       "GPUs or the fabric.");
         }
+        if (record_.is_finished &&
+            std::ranges::count(record_.batches, Phase::race, &Batch::phase) == 0) {
+            add("workload-coarse-search", Severity::warning,
+                "The budget cut the search short, so fewer CTAs may do as well, and a faster "
+                "geometry may have been missed.",
+                "Without a budget it refines its grid twice.");
+        }
         if (!record_.request.allows(baseline)) {
             add("workload-baseline-over-budget", Severity::note,
                 formatted(

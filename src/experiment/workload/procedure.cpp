@@ -38,15 +38,15 @@ private:
         return std::ranges::any_of(batch.readings, &Reading::is_fault);
     }
 
-    [[nodiscard]] int launches_left() const {
+    /// Under a limit of time, if each takes as long as the last did, less so much for each of its
+    /// candidates.
+    [[nodiscard]] int launches_left(double candidate_seconds) const {
         constexpr int unlimited = 1'000'000;
-        constexpr double candidate_seconds = 0.01;
         const int left = budget_.launches.value_or(unlimited) - std::ssize(record_.batches);
         if (!budget_.seconds) return left;
         double seconds = *budget_.seconds - record_.build_seconds;
         for (const Batch& batch : record_.batches) seconds -= batch.seconds;
         if (!record_.machine) return seconds > 0 ? left : 0;
-        // What a launch of few candidates would take.
         const Batch& last = record_.batches.back();
         const double work = last.phase == Phase::confirm ? 0 : last.readings.size();
         const double each = std::max(last.seconds / 3, last.seconds - candidate_seconds * work);
@@ -55,7 +55,9 @@ private:
 
     std::optional<Batch> next_batch() {
         if (record_.fault_of(baseline)) return std::nullopt;
-        const int left = launches_left();
+        // Launches that confirm have few candidates.
+        constexpr double usual_candidate_seconds = 0.01;
+        const int left = launches_left(usual_candidate_seconds);
         if (record_.choices.empty() && left > 0) {
             if (auto batch = next_of_search(left)) return batch;
         }
@@ -68,8 +70,10 @@ private:
     /// The confirmation has the first call on the budget, if it fits at all; then the control.
     [[nodiscard]] std::optional<Batch> next_of_search(int left) const {
         if (!record_.machine) return searching(Phase::survey);
-        const int spare =
-            left < least_rounds(1) ? left : left - least_rounds(record_.request.sizes.size());
+        const int surely_left = launches_left(0);
+        const int spare = left < least_rounds(1)
+                              ? surely_left
+                              : surely_left - least_rounds(record_.request.sizes.size());
         const Batch& last = record_.batches.back();
         if (left != least_rounds(1)) {
             if (auto rest = rest_of(last)) return rest;
