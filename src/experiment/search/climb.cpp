@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "experiment/search/dev.h"
-
 namespace shmemtune::tune {
 
 std::optional<Candidate> random_candidate(const SearchSpace& space, Chance& chance) {

@@ -1,40 +1,32 @@
 #include "experiment/search/cost_fit.h"
 
-#include "experiment/search/dev.h"
-
 namespace shmemtune::tune {
 namespace {
 
 // The mean of the readings is only a guess at the surface's.
-#define level_variance P(lv, 0.1)
-constexpr double least_slope = 1e-3;
+constexpr double level_variance = 0.3;
+// The fit need not follow a slow candidate closely: it may miss by this share of its lag.
+constexpr double slack_when_slow = 0.12;
 
 }  // namespace
 
-std::optional<CostFit> CostFit::of(const SurfaceShape& shape,
-                                   const std::vector<Reading>& readings) {
-    CostFit fit(shape, readings);
-    fit.least_ = std::ranges::min(readings, {}, &Reading::log_cost).log_cost;
-    fit.roughness_ = shape.roughness();
-    const double bend = shape.bend();
-    const double noise = std::pow(shape.noise(), 2);
+std::optional<CostFit> CostFit::of(SurfaceShape shape, const std::vector<Reading>& readings) {
+    CostFit fit(std::move(shape));
+    fit.own_variance_ = std::pow(fit.shape_.roughness(), 2);
+    const double least = std::ranges::min_element(readings, {}, &Reading::log_cost)->log_cost;
+    const double noise = std::pow(fit.shape_.noise(), 2);
     std::vector<double> triangle;
     triangle.reserve(readings.size() * (readings.size() + 1) / 2);
-    double worst = 0;
     for (const Reading& reading : readings) {
-        for (const Reading* other = readings.data(); other <= &reading; ++other)
-            triangle.push_back(shape.covariance(*reading.place, *other->place) + level_variance);
-        const double log_slope = -bend * (reading.log_cost - fit.least_);
+        const Place& place = fit.places_.emplace_back(fit.shape_.extended(reading.place));
+        fit.add_covariances(place, triangle);
         triangle.back() +=
-            fit.roughness_ + std::exp(P(het, 2) * log_slope) * noise / reading.launches;
-        fit.whitened_.push_back(-std::expm1(log_slope) / bend);
+            noise / reading.launches + std::pow(slack_when_slow * (reading.log_cost - least), 2);
+        fit.whitened_.push_back(reading.log_cost - fit.shape_.bowl(place));
         fit.centre_ += fit.whitened_.back() / static_cast<double>(readings.size());
-        worst = std::max(worst, fit.whitened_.back());
-        fit.log_likelihood_ +=
-            P(jac, 1) * log_slope -
+        fit.log_likelihood_ -=
             (reading.scatter / noise + (reading.launches - 1) * std::log(noise)) / 2;
     }
-    fit.centre_ += P(pess, 0) * (worst - fit.centre_);
     auto cholesky = Cholesky::of(std::move(triangle));
     if (!cholesky) return std::nullopt;
     fit.cholesky_ = std::move(*cholesky);
@@ -46,30 +38,21 @@ std::optional<CostFit> CostFit::of(const SurfaceShape& shape,
 }
 
 double CostFit::prior_covariance(const Place& left, const Place& right) const {
-    return shape_.covariance(left, right) + level_variance + (left == right ? roughness_ : 0);
+    return shape_.covariance(left, right) + level_variance + (left == right ? own_variance_ : 0);
+}
+
+void CostFit::add_covariances(const Place& place, std::vector<double>& covariances) const {
+    for (const Place& other : places_) covariances.push_back(prior_covariance(place, other));
 }
 
 Forecast CostFit::forecast(const Place& place) const {
-    Forecast forecast{place};
-    forecast.whitened.reserve(readings_->size());
-    for (const Reading& reading : *readings_)
-        forecast.whitened.push_back(prior_covariance(place, *reading.place));
-    cholesky_.whiten(forecast.whitened);
-    forecast.mean = centre_ + dot_product(forecast.whitened, whitened_);
-    forecast.variance = std::max(covariance(forecast, forecast), 0.0);
-    return forecast;
-}
-
-double CostFit::covariance(const Forecast& left, const Forecast& right) const {
-    return prior_covariance(left.place, right.place) - dot_product(left.whitened, right.whitened);
-}
-
-double CostFit::slope(double bent) const {
-    return std::max(1 - shape_.bend() * bent, least_slope);
-}
-
-double CostFit::log_cost(double bent) const {
-    return least_ - std::log(slope(bent)) / shape_.bend();
+    const Place extended = shape_.extended(place);
+    std::vector<double> shared;
+    shared.reserve(places_.size());
+    add_covariances(extended, shared);
+    cholesky_.whiten(shared);
+    return {centre_ + shape_.bowl(extended) + dot_product(shared, whitened_),
+            std::max(prior_covariance(extended, extended) - dot_product(shared, shared), 0.0)};
 }
 
 }  // namespace shmemtune::tune

@@ -2,26 +2,27 @@
 
 #include <numeric>
 
-#include "experiment/search/dev.h"
 #include "stats/quantile.h"
 
 namespace shmemtune::tune {
 namespace {
 
 constexpr std::size_t most_readings = 128;
+// A fit is surer of itself than it should be.
+constexpr double boldness = 1.2;
 
 // Work is counted in multiplications, never timed, so that a seed repeats its search.
-#define work_of_fitting P(wf, 4e6)
-#define work_of_choosing P(wch, 6e6)
+constexpr double work_of_fitting = 3e6;
+constexpr double work_of_choosing = 6e6;
 constexpr double work_of_a_factor = 3;
 
 /// A slow launch among several is pulled in, since disturbances only ever slow one.
 Reading reading_of(const Tally& tally, double noise) {
     std::vector<double> costs = tally.log_costs;
-    const double ceiling = quantile_of(costs, 0.5) + P(clip, 3) * noise;
+    const double ceiling = quantile_of(costs, 0.5) + 3 * noise;
     for (double& cost : costs) cost = std::min(cost, ceiling);
     const auto launches = static_cast<double>(costs.size());
-    Reading reading{&tally.place, std::reduce(costs.begin(), costs.end()) / launches, launches, 0};
+    Reading reading{tally.place, std::reduce(costs.begin(), costs.end()) / launches, launches, 0};
     for (const double cost : costs) reading.scatter += std::pow(cost - reading.log_cost, 2);
     return reading;
 }
@@ -67,7 +68,7 @@ void CostModel::refit(const std::vector<Tally>& tallies, int news, Chance& chanc
     const auto count = static_cast<double>(readings_.size());
     const auto factors = static_cast<double>(tallies.front().place.size());
     const double work = count * count * (count / 6 + factors * work_of_a_factor / 2) + 5000;
-    const int fits = count < 64 ? P(fits, 6) : 3;
+    const int fits = count < 64 ? 8 : 3;
     const int steps =
         std::min(news, 50) * std::clamp(static_cast<int>(work_of_fitting / work / fits), 2, 40);
     std::optional<CostFit> fit = CostFit::of(shape_, readings_);
@@ -91,9 +92,8 @@ Belief CostModel::belief(const Place& place) const {
     double squares = 0;
     for (const CostFit& fit : fits_) {
         const Forecast forecast = fit.forecast(place);
-        const double log_cost = fit.log_cost(forecast.mean);
-        sum += log_cost;
-        squares += log_cost * log_cost + forecast.variance / std::pow(fit.slope(forecast.mean), 2);
+        sum += forecast.mean;
+        squares += forecast.mean * forecast.mean + forecast.variance;
     }
     const auto count = static_cast<double>(fits_.size());
     return {sum / count, std::sqrt(std::max(squares / count - std::pow(sum / count, 2), 0.0))};
@@ -107,38 +107,24 @@ double CostModel::noise() const {
 
 void CostModel::set_leader(const Place& place) {
     leader_.clear();
-    for (const CostFit& fit : fits_) leader_.push_back(fit.forecast(place));
+    for (const CostFit& fit : fits_) leader_.push_back(fit.forecast(place).mean);
 }
 
 double CostModel::promise(const Place& place) const {
     double sum = 0;
     for (std::size_t i = 0; i < fits_.size(); ++i) {
         const Forecast here = fits_[i].forecast(place);
-        const Forecast& leader = leader_[i];
-        const double shared = fits_[i].covariance(here, leader);
         const double noise = std::pow(fits_[i].shape().noise(), 2);
-        const double lead = leader.mean - here.mean;
-        double value = 0;
-        if (P(acq, 0) == 0) {
-            value = expected_excess(lead, P(ex, 1) * std::abs(here.variance - shared) /
-                                              std::sqrt(here.variance + noise));
-        } else if (P(acq, 0) == 1) {
-            value = expected_excess(lead, P(ex, 1) * std::sqrt(here.variance)) *
-                    (1 - P(aug, 1) * std::sqrt(noise / (noise + here.variance)));
-        } else {
-            value = expected_excess(
-                        lead, P(ex, 1) * std::sqrt(std::max(
-                                             0.0, here.variance + leader.variance - 2 * shared))) *
-                    (1 - P(aug, 0) * std::sqrt(noise / (noise + here.variance)));
-        }
-        sum += std::pow(std::max(value, 0.0), P(pw, 1));
+        // One more launch tells little where the doubt is already below the noise.
+        sum += expected_excess(leader_[i] - here.mean, boldness * std::sqrt(here.variance)) *
+               (1 - std::sqrt(noise / (noise + here.variance)));
     }
     return sum / static_cast<double>(fits_.size());
 }
 
 std::size_t CostModel::affordable_forecasts() const {
     const auto count = static_cast<double>(readings_.size());
-    const auto factors = static_cast<double>(readings_.front().place->size());
+    const auto factors = static_cast<double>(readings_.front().place.size());
     const double work = count * (count / 2 + factors * work_of_a_factor) + 500;
     return static_cast<std::size_t>(work_of_choosing / work / static_cast<double>(fits_.size()));
 }

@@ -37,7 +37,7 @@ private:
     std::vector<std::size_t> fitted_;
     std::vector<Reading> readings_;
     std::vector<CostFit> fits_;
-    std::vector<Forecast> leader_;
+    std::vector<double> leader_;  ///< Its log cost, by each fit.
 };
 
 }  // namespace shmemtune::tune

@@ -13,14 +13,14 @@ using Rule = FailureRules::Rule;
 
 // Only the latest candidates and failures count, which bounds the time.
 constexpr std::size_t most_remembered = 512;
-constexpr int most_explained = 32;
+constexpr std::size_t most_explained = 32;
 using Members = std::bitset<most_remembered>;
 
 // Prior odds against a failure that no rule explains, shared among the rules of a kind.
-constexpr double odds_of_one_factor = 3;
+constexpr double odds_of_one_factor = 10;
 constexpr double odds_of_two_factors = 3;
-constexpr double odds_for_each_further_failure = 4;
-constexpr double least_chance = 0.01;
+constexpr double odds_for_each_further_failure = 5;
+constexpr double least_chance = 0.003;
 
 std::vector<Range> ranges_around(const Places& places, const Place& place) {
     std::vector<Range> ranges;
@@ -34,6 +34,11 @@ std::vector<Range> ranges_around(const Places& places, const Place& place) {
         if (at < ordered_span) ranges.push_back({factor, 0, at});
     }
     return ranges;
+}
+
+/// Too much of something fails more often than too little.
+double plausibility(const Range& range) {
+    return range.high < ordered_span ? 0.3 : 1;
 }
 
 class Evidence {
@@ -59,7 +64,9 @@ public:
                     i == j ? odds_of_one_factor / count : odds_of_two_factors * 2 / (count * count);
                 const double others = std::min(static_cast<double>(inside.count()) - 1, 20.0);
                 rules.emplace_back(Rule{ranges[j], ranges[i]},
-                                   prior * std::pow(odds_for_each_further_failure, others));
+                                   prior * plausibility(ranges[i]) *
+                                       (i == j ? 1 : plausibility(ranges[j])) *
+                                       std::pow(odds_for_each_further_failure, others));
                 total += rules.back().second;
             }
         }
@@ -85,23 +92,22 @@ private:
 FailureRules::FailureRules(const Places& places, const std::vector<Tally>& tallies) {
     const auto latest = std::span(tallies).last(std::min(tallies.size(), most_remembered));
     Evidence evidence(latest);
-    std::map<Rule, double> chances;
-    int explained = 0;
-    for (auto tally = latest.rbegin(); tally != latest.rend() && explained < most_explained;
-         ++tally) {
-        if (!tally->log_costs.empty()) continue;
-        ++explained;
-        for (const auto& [rule, chance] : evidence.explain(ranges_around(places, tally->place))) {
-            if (chance >= least_chance) chances[rule] = std::max(chances[rule], chance);
-        }
+    for (auto tally = latest.rbegin(); tally != latest.rend(); ++tally) {
+        if (!tally->log_costs.empty() || causes_.size() == most_explained) continue;
+        causes_.push_back(evidence.explain(ranges_around(places, tally->place)));
+        std::erase_if(causes_.back(),
+                      [](const auto& cause) { return cause.second < least_chance; });
     }
-    chances_.assign(chances.begin(), chances.end());
 }
 
 double FailureRules::chance_to_run(const Place& place) const {
     double chance = 1;
-    for (const auto& [rule, chance_of_rule] : chances_) {
-        if (rule[0].holds(place) && rule[1].holds(place)) chance *= 1 - chance_of_rule;
+    for (const auto& causes : causes_) {
+        double shared = 0;
+        for (const auto& [rule, chance_of_rule] : causes) {
+            if (rule[0].holds(place) && rule[1].holds(place)) shared += chance_of_rule;
+        }
+        chance *= 1 - shared;
     }
     return chance;
 }

@@ -30,7 +30,8 @@ public:
     using Rule = std::array<Range, 2>;
 
 private:
-    std::vector<std::pair<Rule, double>> chances_;
+    /// For each failure, the chance that each rule is its cause.
+    std::vector<std::vector<std::pair<Rule, double>>> causes_;
 };
 
 }  // namespace shmemtune::tune

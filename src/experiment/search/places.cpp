@@ -18,16 +18,27 @@ double share_along(const std::set<double>& numbers, double number) {
     return (by_rank + std::log(number / least) / std::log(*numbers.rbegin() / least)) / 2;
 }
 
-std::vector<int> places_of_levels(const Factor& factor) {
+/// Empty for two or fewer, which have no order worth knowing.
+std::set<double> numbers_of(const Factor& factor) {
     std::set<double> numbers;
     for (const Level& level : factor.levels) {
         if (level.number) numbers.insert(*level.number);
     }
+    return numbers.size() > 2 ? numbers : std::set<double>();
+}
+
+double octaves_of(const std::set<double>& numbers) {
+    if (numbers.empty()) return 0;
+    const double least = *numbers.begin();
+    return least > 0 ? std::log2(*numbers.rbegin() / least)
+                     : static_cast<double>(numbers.size() - 1);
+}
+
+std::vector<int> places_of_levels(const Factor& factor, const std::set<double>& numbers) {
     std::vector<int> places;
     int apart = idle_place;
     for (const Level& level : factor.levels) {
-        // Two numbers have no order worth knowing.
-        if (level.number && numbers.size() > 2) {
+        if (level.number && !numbers.empty()) {
             places.push_back(
                 static_cast<int>(std::lround(ordered_span * share_along(numbers, *level.number))));
         } else {
@@ -40,7 +51,11 @@ std::vector<int> places_of_levels(const Factor& factor) {
 }  // namespace
 
 Places::Places(const SearchSpace& space) : space_(space) {
-    for (const Factor& factor : space.factors) of_levels_.push_back(places_of_levels(factor));
+    for (const Factor& factor : space.factors) {
+        const std::set<double> numbers = numbers_of(factor);
+        of_levels_.push_back(places_of_levels(factor, numbers));
+        octaves_.push_back(octaves_of(numbers));
+    }
 }
 
 Place Places::of(const Candidate& candidate) const {

@@ -30,11 +30,18 @@ public:
     [[nodiscard]] bool is_ordered(std::size_t factor) const {
         return std::ranges::min(of_levels_[factor]) <= ordered_span;
     }
+    /// How often the factor's value has doubled since the middle of its range. 0 without an order.
+    [[nodiscard]] double doublings(const Place& place, std::size_t factor) const {
+        if (place[factor] > ordered_span) return 0;
+        return octaves_[factor] * (place[factor] / static_cast<double>(ordered_span) - 0.5);
+    }
+    [[nodiscard]] double octaves(std::size_t factor) const { return octaves_[factor]; }
     [[nodiscard]] std::size_t factors() const { return of_levels_.size(); }
 
 private:
     const SearchSpace& space_;
     std::vector<std::vector<int>> of_levels_;
+    std::vector<double> octaves_;
 };
 
 /// The launches of one candidate.

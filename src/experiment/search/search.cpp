@@ -5,7 +5,6 @@
 
 #include "experiment/search/climb.h"
 #include "experiment/search/cost_model.h"
-#include "experiment/search/dev.h"
 #include "experiment/search/failure_rules.h"
 #include "stats/quantile.h"
 
@@ -14,6 +13,17 @@ namespace {
 
 constexpr std::size_t finalists = 8;
 constexpr double negligible_gain = 1e-4;
+/// Deviations that are added to a cost in ranking, so that one lucky launch does not lead.
+constexpr double caution = 0.4;
+constexpr double share_for_racing = 0.1;
+constexpr std::size_t most_forecasts = 500;
+
+double likeness(const Place& left, const Place& right) {
+    double shared = 0;
+    for (std::size_t i = 0; i < left.size(); ++i)
+        shared += std::max(0.0, 1 - 2.0 * distance_between(left[i], right[i]) / ordered_span);
+    return shared;
+}
 
 }  // namespace
 
@@ -29,7 +39,7 @@ struct Search::State {
         for (const std::size_t index : model.fitted()) {
             if (!can_win(tallies[index])) continue;
             const Belief belief = model.belief(tallies[index].place);
-            scores.emplace_back(belief.log_cost + P(caution, 0.5) * belief.deviation, index);
+            scores.emplace_back(belief.log_cost + caution * belief.deviation, index);
         }
         std::ranges::sort(scores);
         ranked.clear();
@@ -40,24 +50,22 @@ struct Search::State {
         return !tally.failed && space.allows(tally.candidate);
     }
 
-    /// The first launches go far from each other, since a model has nothing to go on yet.
+    /// While the model has nothing to go on: a new candidate, unlike those so far.
     std::optional<Candidate> explore(const FailureRules& failures) {
         const auto novelty = [&](const Candidate& candidate) {
             if (index_of.contains(candidate)) return -1.0;
             const Place place = places.of(candidate);
             double crowding = 0;
-            for (const Tally& tally : tallies) {
-                double shared = 0;
-                for (std::size_t i = 0; i < place.size(); ++i)
-                    shared += std::max(
-                        0.0, 1 - distance_between(place[i], tally.place[i]) / (ordered_span / 2.0));
-                crowding += shared * shared;
-            }
+            for (const Tally& tally : tallies)
+                crowding += std::pow(likeness(place, tally.place), 2);
             return failures.chance_to_run(place) / (1 + crowding) * (1 + 1e-3 * chance.uniform());
         };
-        Scored best = climb(space, {}, P(nov, 60), novelty, chance);
-        if (best.score < 0) best = climb(space, {}, 10000, novelty, chance);
-        return best.score < 0 ? std::nullopt : std::optional(best.candidate);
+        // The best of many would always be a corner.
+        for (const std::size_t effort : {12, 10000}) {
+            const Scored best = climb(space, {}, effort, novelty, chance);
+            if (best.score >= 0) return best.candidate;
+        }
+        return std::nullopt;
     }
 
     /// The leader or the finalist of which another launch would tell most.
@@ -81,10 +89,9 @@ struct Search::State {
         const auto promise = [&](const Candidate& candidate) {
             if (index_of.contains(candidate)) return -1.0;
             const Place place = places.of(candidate);
-            return model.promise(place) * std::pow(failures.chance_to_run(place), P(fp, 2));
+            return model.promise(place) * std::pow(failures.chance_to_run(place), 1.5);
         };
-        return climb(space, starts,
-                     std::min<std::size_t>(model.affordable_forecasts(), P(eff, 600)), promise,
+        return climb(space, starts, std::min(model.affordable_forecasts(), most_forecasts), promise,
                      chance);
     }
 
@@ -122,14 +129,14 @@ std::optional<Candidate> Search::next(int launches_left) {
     if (!state.index_of.contains(state.space.baseline())) return state.space.baseline();
     state.learn();
     const FailureRules failures(state.places, state.tallies);
-    if (state.ranked.size() < P(init, 4)) {
+    if (state.ranked.size() < 2) {
         if (auto far = state.explore(failures)) return far;
     }
     if (state.ranked.empty()) return std::nullopt;
     state.model.set_leader(state.places.of(state.ranked.front()));
     const Scored again = state.race();
     const bool is_close = again.score >= negligible_gain;
-    if (is_close && launches_left <= P(endg, 0.1) * (state.launches + launches_left))
+    if (is_close && launches_left <= share_for_racing * (state.launches + launches_left))
         return again.candidate;
     const Scored fresh = state.most_promising(failures);
     if (is_close && again.score > fresh.score) return again.candidate;
