@@ -6,8 +6,6 @@
 
 namespace shmemtune {
 
-double dot_product(std::span<const double> left, std::span<const double> right);
-
 /// The lower triangle L of a covariance matrix L L'.
 class Cholesky {
 public:

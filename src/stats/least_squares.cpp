@@ -3,12 +3,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "stats/dot_product.h"
+
 namespace shmemtune {
 namespace {
-
-double dot_product(std::span<const double> a, std::span<const double> b) {
-    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 void remove_component(std::vector<double>& from, const std::vector<double>& direction) {
     const double share = dot_product(from, direction) / dot_product(direction, direction);

@@ -1,5 +1,7 @@
 #include "experiment/search/cost_fit.h"
 
+#include "stats/dot_product.h"
+
 namespace shmemtune::tune {
 namespace {
 
