@@ -50,6 +50,10 @@ struct Search::State {
         return !tally.failed && space.allows(tally.candidate);
     }
 
+    [[nodiscard]] std::size_t launches_of(const Candidate& candidate) const {
+        return tallies[index_of.at(candidate)].log_costs.size();
+    }
+
     /// While the model has nothing to go on: a new candidate, unlike those so far.
     std::optional<Candidate> explore(const FailureRules& failures) {
         const auto novelty = [&](const Candidate& candidate) {
@@ -75,12 +79,17 @@ struct Search::State {
             const double promise = model.promise(places.of(ranked[i]));
             if (promise > closest.score) closest = {ranked[i], promise};
         }
-        const auto launches_of = [&](const Candidate& candidate) {
-            return tallies[index_of.at(candidate)].log_costs.size();
-        };
         if (closest.score >= 0 && launches_of(ranked.front()) < launches_of(closest.candidate))
             closest.candidate = ranked.front();
         return closest;
+    }
+
+    /// One slow launch may have hidden the best.
+    [[nodiscard]] std::optional<Candidate> seen_only_once() const {
+        for (const Candidate& candidate : ranked) {
+            if (launches_of(candidate) == 1) return candidate;
+        }
+        return std::nullopt;
     }
 
     Scored most_promising(const FailureRules& failures) {
@@ -140,7 +149,9 @@ std::optional<Candidate> Search::next(int launches_left) {
         return again.candidate;
     const Scored fresh = state.most_promising(failures);
     if (is_close && again.score > fresh.score) return again.candidate;
-    return fresh.score >= 0 ? fresh.candidate : state.explore(failures);
+    if (fresh.score >= 0) return fresh.candidate;
+    const std::optional<Candidate> overlooked = state.explore(failures);
+    return overlooked ? overlooked : state.seen_only_once();
 }
 
 std::vector<Candidate> Search::ranking() {
