@@ -6,6 +6,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(g++ cmake ninja-build pkg-config libboost-graph-dev libcli11-dev libfmt-dev
     libpugixml-dev libre2-dev libtomlplusplus-dev nlohmann-json3-dev libclang-19-dev llvm-19-dev
     libzstd-dev zlib1g-dev)
+test_packages=(ca-certificates libgmock-dev libgtest-dev libibverbs-dev librapidcheck-dev python3
+    python3-pip)
+wheels=${SHMEMTUNE_WHEELS:-$root/.cache/wheels}
 
 install_packages() {
     if ! command -v dpkg-query >/dev/null; then
@@ -23,6 +26,17 @@ install_packages() {
     "${as_root[@]}" apt-get update -qq >&2
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# install_wheels FOLDER PIP_ARGUMENT...
+install_wheels() {
+    local target=$1
+    [[ -d $target ]] && return
+    echo "Installing ${*: -1}" >&2
+    rm -rf "$target.partial"
+    python3 -m pip install --quiet --no-cache-dir --disable-pip-version-check \
+        --root-user-action=ignore --target "$target.partial" "${@:2}"
+    mv "$target.partial" "$target"
 }
 
 # build TARGET [CMAKE_OPTION...]. It says nothing when there is nothing to do.

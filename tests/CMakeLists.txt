@@ -10,6 +10,9 @@ target_link_libraries(load_plugin PRIVATE ${CMAKE_DL_LIBS})
 # So that the library which it loads calls its getenv.
 set_target_properties(load_plugin PROPERTIES ENABLE_EXPORTS ON)
 
+add_executable(search_server search_benchmark/search_server.cpp)
+target_link_libraries(search_server PRIVATE shmemtune_core)
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp helpers/*.cpp)
 add_executable(shmemtune_tests ${test_sources})
 compile_by_folder(shmemtune_tests)

@@ -9,6 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+
 from surface import Factor, Surface
 
 FOLDER = Path(__file__).parent / "surfaces"

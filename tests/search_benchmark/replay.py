@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
+
 import recorded
 import synthetic
 from surface import Surface
@@ -109,7 +110,9 @@ def main() -> int:
             " / ".join(map(str, ends)),
         ]
         print("|", " | ".join(cells), "|", flush=True)
-    print(f"\nShare of TPE's launches: {median(shares):.2f} at the median, {max(shares):.2f} at most.")
+    print(
+        f"\nShare of TPE's launches: {median(shares):.2f} at the median, {max(shares):.2f} at most."
+    )
     return 0 if median(shares) <= 0.5 and max(shares) <= 1 else 1
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
+
 from surface import Configuration, Factor, Surface
 
 NOISE = 0.05

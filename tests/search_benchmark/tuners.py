@@ -6,6 +6,7 @@ import subprocess
 from typing import Protocol
 
 import optuna
+
 from surface import Configuration, Factor, Surface
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
