@@ -17,7 +17,7 @@ namespace shmemtune {
 namespace {
 
 std::vector<std::string_view> formats(Output::Sarif sarif) {
-    std::vector<std::string_view> names{"text", "json", "markdown"};
+    std::vector<std::string_view> names{"text", "json", "markdown", "html"};
     if (sarif == Output::Sarif::offered) names.emplace_back("sarif");
     return names;
 }
@@ -42,8 +42,8 @@ void require_place_for(const std::string& path, const Invocation& invocation) {
 OptionGroup output_options(Output::Sarif sarif) {
     return {"Output",
             {{"--format", "FORMAT",
-              sarif == Output::Sarif::offered ? "text (the default), json, markdown or sarif"
-                                              : "text (the default), json or markdown"},
+              sarif == Output::Sarif::offered ? "text (the default), json, markdown, html or sarif"
+                                              : "text (the default), json, markdown or html"},
              {"-o,--output", "FILE", "Write the result to this file"}}};
 }
 
@@ -53,7 +53,10 @@ Output::Output(const Invocation& invocation, Console& console, Sarif sarif)
           choice_index("--format", invocation.value("--format").value_or("text"), formats(sarif)))),
       path_(invocation.value("--output")) {
     if (path_ == "-") path_.reset();
-    if (path_) require_place_for(*path_, invocation);
+    if (!path_) return;
+    require_place_for(*path_, invocation);
+    if (!invocation.has("--format") && path_->ends_with(".html"))
+        console.err << "shmemtune: the result is text; `--format html` makes it a web page\n";
 }
 
 void Output::print(const std::function<Document()>& document,
@@ -61,10 +64,13 @@ void Output::print(const std::function<Document()>& document,
     const bool colour = console_.out_is_terminal && !path_ &&
                         !console_.environment.contains("NO_COLOR") &&
                         value_of(console_.environment, "TERM") != "dumb";
-    const std::string text = format_ == Format::json || is_sarif() ? print_json(json())
-                             : format_ == Format::markdown         ? print_markdown(document())
-                                                                   : print_text(document(), colour);
-    write(text);
+    switch (format_) {
+        case Format::text: return write(print_text(document(), colour));
+        case Format::markdown: return write(print_markdown(document()));
+        case Format::html: return write(print_html(document(), "shmemtune " SHMEMTUNE_VERSION));
+        case Format::json:
+        case Format::sarif: return write(print_json(json()));
+    }
 }
 
 void Output::write(const std::string& text) const {

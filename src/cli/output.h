@@ -29,7 +29,7 @@ public:
     void print(const std::function<Document()>& document, const std::function<Json()>& json) const;
 
 private:
-    enum class Format { text, json, markdown, sarif };
+    enum class Format { text, json, markdown, html, sarif };
 
     Console& console_;
     Format format_;

@@ -1,5 +1,7 @@
 #include "report/document.h"
 
+#include "report/picture.h"
+#include "support/format.h"
 #include "support/text.h"
 
 namespace shmemtune {
@@ -28,6 +30,11 @@ void Document::links(Links links) {
     if (!links.items.empty()) blocks_.emplace_back(std::move(links));
 }
 
+void Document::figure(Picture picture, std::vector<std::string> as_text) {
+    blocks_.emplace_back(
+        Figure{std::make_shared<const Picture>(std::move(picture)), {"text", std::move(as_text)}});
+}
+
 void Document::append(const Document& other) {
     blocks_.insert(blocks_.end(), other.blocks_.begin(), other.blocks_.end());
 }
@@ -47,6 +54,16 @@ std::vector<Span> spans_of(std::string_view text) {
         }
     }
     return spans;
+}
+
+std::string link_target(std::string_view path) {
+    while (path.starts_with("//")) path.remove_prefix(1);
+    std::string target;
+    for (const char c : path) {
+        const bool plain = is_letter(c) || is_digit(c) || contains("/._-", std::string_view(&c, 1));
+        target += plain ? std::string(1, c) : formatted("%{:02X}", static_cast<unsigned char>(c));
+    }
+    return target;
 }
 
 }  // namespace shmemtune

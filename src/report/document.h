@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -8,6 +9,7 @@
 namespace shmemtune {
 
 /// Prose, list items and cells are plain text, in which `backquotes` mark a command or a name.
+/// A heading or an item that starts like "error [id]" is a finding.
 struct Heading {
     int level = 1;
     std::string text;
@@ -36,7 +38,14 @@ struct Links {
     std::vector<Link> items;
 };
 
-using Block = std::variant<Heading, Paragraph, List, Table, Code, Links>;
+struct Picture;
+/// HTML draws the picture. The other forms print `as_text`, which may be empty.
+struct Figure {
+    std::shared_ptr<const Picture> picture;
+    Code as_text;
+};
+
+using Block = std::variant<Heading, Paragraph, List, Table, Code, Links, Figure>;
 
 /// A report, before a printer gives it a form. Empty blocks are left out.
 class Document {
@@ -47,11 +56,16 @@ public:
     void table(Table table);
     void code(std::string language, std::vector<std::string> lines);
     void links(Links links);
+    void figure(Picture picture, std::vector<std::string> as_text = {});
     void append(const Document& other);
 
+    /// Names the page of a report that has no heading of level 1. Only HTML shows it.
+    void set_title(std::string title) { title_ = std::move(title); }
+    [[nodiscard]] const std::string& title() const { return title_; }
     [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
 
 private:
+    std::string title_;
     std::vector<Block> blocks_;
 };
 
@@ -62,5 +76,8 @@ struct Span {
 
 /// The text as one printable line, cut at its pairs of backquotes.
 std::vector<Span> spans_of(std::string_view text);
+
+/// The path as a URL that can name neither a scheme nor a host.
+std::string link_target(std::string_view path);
 
 }  // namespace shmemtune

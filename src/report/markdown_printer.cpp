@@ -50,15 +50,6 @@ std::string block_text(std::string_view text) {
     return opens_block ? line.insert(mark, "\\") : line;
 }
 
-std::string percent_encoded(std::string_view path) {
-    std::string target;
-    for (const char c : path) {
-        const bool plain = is_letter(c) || is_digit(c) || contains("/._-", std::string_view(&c, 1));
-        target += plain ? std::string(1, c) : formatted("%{:02X}", static_cast<unsigned char>(c));
-    }
-    return target;
-}
-
 std::string print_row(const std::vector<std::string>& cells) {
     std::string line = "|";
     for (const std::string& cell : cells) line += " " + inline_text(cell, true) + " |";
@@ -91,7 +82,7 @@ struct MarkdownPrinter {
         std::string text;
         for (const Link& link : links.items) {
             text += formatted("- [{}]({}): {}\n", escaped(printable(link.path)),
-                              percent_encoded(link.path), inline_text(link.about));
+                              link_target(link.path), inline_text(link.about));
         }
         return text;
     }
@@ -104,6 +95,10 @@ struct MarkdownPrinter {
         const std::string fence(longest_run + 1, '`');
         return fence + code.language + "\n" + body + "\n" + fence + "\n";
     }
+
+    std::string operator()(const Figure& figure) const {
+        return figure.as_text.lines.empty() ? "" : (*this)(figure.as_text);
+    }
 };
 
 }  // namespace
@@ -113,6 +108,7 @@ std::string print_markdown(const Document& document) {
     for (const Block& block : document.blocks()) {
         blocks.push_back(std::visit(MarkdownPrinter{}, block));
     }
+    std::erase(blocks, "");
     return join(blocks, "\n");
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "report/document.h"
 
@@ -10,5 +11,8 @@ namespace shmemtune {
 std::string print_text(const Document& document, bool colour);
 
 std::string print_markdown(const Document& document);
+
+/// One page, which runs no script and loads nothing. `maker` is the program and its version.
+std::string print_html(const Document& document, std::string_view maker);
 
 }  // namespace shmemtune

@@ -122,6 +122,10 @@ struct TextPrinter {
     std::string operator()(const Code& code) const {
         return printable(join(code.lines, "\n")) + "\n";
     }
+
+    std::string operator()(const Figure& figure) const {
+        return figure.as_text.lines.empty() ? "" : (*this)(figure.as_text);
+    }
 };
 
 }  // namespace
@@ -131,6 +135,7 @@ std::string print_text(const Document& document, bool colour) {
     for (const Block& block : document.blocks()) {
         blocks.push_back(std::visit(TextPrinter{colour}, block));
     }
+    std::erase(blocks, "");
     return join(blocks, "\n");
 }
 
