@@ -7,7 +7,8 @@ namespace {
 
 // The mean of the readings is only a guess at the surface's.
 constexpr double level_variance = 0.3;
-// The fit need not follow a slow candidate closely: it may miss by this share of its lag.
+// The fit need not follow a slow candidate closely: it may miss by this share of its lag behind
+// the fastest that can win.
 constexpr double slack_when_slow = 0.12;
 
 }  // namespace
@@ -15,15 +16,17 @@ constexpr double slack_when_slow = 0.12;
 std::optional<CostFit> CostFit::of(SurfaceShape shape, const std::vector<Reading>& readings) {
     CostFit fit(std::move(shape));
     fit.own_variance_ = std::pow(fit.shape_.roughness(), 2);
-    const double least = std::ranges::min_element(readings, {}, &Reading::log_cost)->log_cost;
+    const double least = std::ranges::min_element(readings, {}, [](const Reading& reading) {
+                             return std::pair(reading.is_barred, reading.log_cost);
+                         })->log_cost;
     const double noise = std::pow(fit.shape_.noise(), 2);
     std::vector<double> triangle;
     triangle.reserve(readings.size() * (readings.size() + 1) / 2);
     for (const Reading& reading : readings) {
         const Place& place = fit.places_.emplace_back(fit.shape_.extended(reading.place));
         fit.add_covariances(place, triangle);
-        triangle.back() +=
-            noise / reading.launches + std::pow(slack_when_slow * (reading.log_cost - least), 2);
+        const double slack = slack_when_slow * std::max(reading.log_cost - least, 0.0);
+        triangle.back() += noise / reading.launches + slack * slack;
         fit.whitened_.push_back(reading.log_cost - fit.shape_.bowl(place));
         fit.centre_ += fit.whitened_.back() / static_cast<double>(readings.size());
         fit.log_likelihood_ -=

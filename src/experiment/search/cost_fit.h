@@ -14,6 +14,7 @@ struct Reading {
     double log_cost;  ///< Their mean.
     double launches;
     double scatter;  ///< The sum of their squared distances from that mean.
+    bool is_barred;
 };
 
 /// Of a true log cost.

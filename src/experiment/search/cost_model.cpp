@@ -22,7 +22,8 @@ Reading reading_of(const Tally& tally, double noise) {
     const double ceiling = quantile_of(costs, 0.5) + 3 * noise;
     for (double& cost : costs) cost = std::min(cost, ceiling);
     const auto launches = static_cast<double>(costs.size());
-    Reading reading{tally.place, std::reduce(costs.begin(), costs.end()) / launches, launches, 0};
+    Reading reading{tally.place, std::reduce(costs.begin(), costs.end()) / launches, launches, 0,
+                    tally.is_barred};
     for (const double cost : costs) reading.scatter += std::pow(cost - reading.log_cost, 2);
     return reading;
 }

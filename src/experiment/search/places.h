@@ -49,7 +49,7 @@ struct Tally {
     Candidate candidate;
     Place place;
     std::vector<double> log_costs;
-    bool failed = false;
+    bool is_barred = false;  ///< It has failed, or is a baseline that the space forbids.
 };
 
 }  // namespace shmemtune::tune

@@ -37,17 +37,13 @@ struct Search::State {
         model.refit(tallies, std::exchange(news, 0), chance);
         std::vector<std::pair<double, std::size_t>> scores;
         for (const std::size_t index : model.fitted()) {
-            if (!can_win(tallies[index])) continue;
+            if (tallies[index].is_barred) continue;
             const Belief belief = model.belief(tallies[index].place);
             scores.emplace_back(belief.log_cost + caution * belief.deviation, index);
         }
         std::ranges::sort(scores);
         ranked.clear();
         for (const auto& [score, index] : scores) ranked.push_back(tallies[index].candidate);
-    }
-
-    [[nodiscard]] bool can_win(const Tally& tally) const {
-        return !tally.failed && space.allows(tally.candidate);
     }
 
     [[nodiscard]] std::size_t launches_of(const Candidate& candidate) const {
@@ -127,7 +123,7 @@ void Search::tell(const Candidate& candidate, std::optional<double> cost) {
     if (is_new) state.tallies.push_back({candidate, state.places.of(candidate)});
     Tally& tally = state.tallies[entry->second];
     if (cost) tally.log_costs.push_back(std::log(*cost));
-    tally.failed |= !cost;
+    tally.is_barred |= !cost || !state.space.allows(candidate);
     state.has_cost |= cost.has_value();
     ++state.launches;
     ++state.news;
@@ -161,7 +157,7 @@ std::vector<Candidate> Search::ranking() {
     for (const std::size_t index : state.model.fitted()) is_fitted[index] = true;
     std::vector<std::pair<double, std::size_t>> others;
     for (std::size_t i = 0; i < state.tallies.size(); ++i) {
-        if (!is_fitted[i] && state.can_win(state.tallies[i]))
+        if (!is_fitted[i] && !state.tallies[i].is_barred)
             others.emplace_back(median_value(state.tallies[i].log_costs), i);
     }
     std::ranges::sort(others);
