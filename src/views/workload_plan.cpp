@@ -8,26 +8,47 @@ namespace shmemtune::tune::workload {
 namespace {
 
 /// The survey, two that refine it, the control, and the least confirmation.
+int usual_launches(const Request& request) {
+    return (request.own_policy.empty() ? 4 : 3) + least_rounds(request.sizes.size());
+}
+
 int expected_launches(const Request& request, const Budget& budget) {
-    const int all = (request.own_policy.empty() ? 4 : 3) + least_rounds(request.sizes.size());
-    return std::min(all, budget.launches.value_or(all));
+    return std::min(usual_launches(request), budget.launches.value_or(usual_launches(request)));
+}
+
+std::string cost_of_plan(const Request& request, const Budget& budget) {
+    const int launches = expected_launches(request, budget);
+    const int rounds = least_rounds(request.sizes.size());
+    if (launches <= least_rounds(1)) {
+        return formatted("A budget of {} can search, but confirms nothing: that takes {} launches.",
+                         launches, least_rounds(1) + 1);
+    }
+    if (launches < usual_launches(request)) {
+        return formatted("The budget of {} launches is under the usual {}, so {}.", launches,
+                         usual_launches(request),
+                         launches > rounds ? "the search is coarser"
+                                           : "only the largest size with a lead is confirmed");
+    }
+    if (!request.own_policy.empty()) {
+        return formatted(
+            "It takes {} launches: 3 search and {} confirm. A close result takes more.", launches,
+            rounds);
+    }
+    return formatted(
+        "It takes {} launches: 3 search, 1 checks what the TMA policy costs, and {} confirm. A "
+        "close result takes more, and a policy that slows plain calls doubles the confirmation.",
+        launches, rounds);
 }
 
 }  // namespace
 
 Document plan_document(const Request& request, const Budget& budget) {
-    const int launches = expected_launches(request, budget);
     Document document;
-    document.paragraph(
-        formatted("Nothing was run. Tuning {} at {} takes about {} launches: up to three search, "
-                  "one checks what the "
-                  "TMA policy costs, and {} confirm. A close result, or a policy that slows plain "
-                  "calls, takes "
-                  "more. The first run builds the benchmark, in about 20 s.",
-                  name_of(request.call), count_of(request.sizes.size(), "size"), launches,
-                  least_rounds(request.sizes.size())));
-    if (launches <= least_rounds(1))
-        document.paragraph("That budget can confirm nothing: it takes at least 7 launches.");
+    document.paragraph(formatted(
+        "Nothing was run. This would tune {} at {}. {} The first run builds the benchmark, in "
+        "about 20 s.",
+        name_of(request.call), count_of(request.sizes.size(), "size"),
+        cost_of_plan(request, budget)));
     Table table{{"Size", "Plain", "Staged", "CTAs"}};
     for (const std::int64_t size : request.sizes) {
         const std::vector<Shape> shapes = survey_shapes(request, size);

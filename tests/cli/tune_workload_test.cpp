@@ -96,6 +96,17 @@ TEST(TuneWorkload, ADryRunNeedsNoTools) {
     EXPECT_EQ(reply.json()["expected_launches"], 13);
 }
 
+TEST(TuneWorkload, APlanSaysWhatASmallBudgetGivesUp) {
+    for (const auto& [budget, loss] : {std::pair{1, "confirms nothing"},
+                                       {8, "only the largest size"},
+                                       {11, "the search is coarser"},
+                                       {13, "9 confirm"}}) {
+        EXPECT_THAT(
+            Cli().run(formatted("tune --workload get --dry-run --budget {}", budget)).prose(),
+            HasSubstr(loss));
+    }
+}
+
 TEST(TuneWorkload, WrongFlagsAreNamed) {
     const std::pair<const char*, const char*> cases[] = {
         {"pot", "--workload"},
