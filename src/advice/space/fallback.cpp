@@ -18,10 +18,13 @@ struct RouteIntent {
     std::string named_host;  ///< Empty by default, which on a node without NICs fails harmlessly.
     bool turns_ibgda_off = false;
     std::string handler;  ///< Empty for `auto`.
-    bool tma = false;
+    std::string tma;      ///< The policy. Empty for DISABLE.
 
     [[nodiscard]] bool needs_host() const {
         return !named_host.empty() && named_host != "none" && named_host != "staged";
+    }
+    [[nodiscard]] bool needs_plugin() const {
+        return is_gpu_initiated(route.transport()) || needs_host();
     }
 };
 
@@ -35,7 +38,8 @@ RouteIntent intent_of(const PlannedSpace& planned, const Candidate& candidate) {
             text(intent.route.ibgda ? variable::ibgda_handler : "NVSHMEM_GPUNETIO_NIC_HANDLER");
     }
     if (intent.handler == "auto") intent.handler.clear();
-    intent.tma = !is_one_of(text("NVSHMEM_TMA_POLICY"), {"", "disable"});
+    intent.tma = text("NVSHMEM_TMA_POLICY");
+    if (intent.tma == "disable") intent.tma.clear();
     return intent;
 }
 
@@ -91,6 +95,29 @@ RouteCheck check_handler(const RouteIntent& intent, const StartupLog& log) {
     return {RouteTaken::as_intended, "", {seen.evidence()}};
 }
 
+/// NVSHMEM warns that it turns TMA off only under NVSHMEM_DEBUG, and gives the policy at INFO.
+RouteCheck check_tma(const StartupLog& log, std::string_view output, const std::string& file) {
+    constexpr auto turned_off = "NVSHMEM turned TMA off";
+    for (const char* fault : {"tma-needs-sm90", "tma-policy-invalid"}) {
+        if (const Symptom* symptom = find_symptom(log, fault))
+            return fell_back_for(turned_off, {symptom->lines.front()});
+    }
+    if (log.version.known() && !reaches(*log.version, find_setting("NVSHMEM_TMA_POLICY")->first)) {
+        return fell_back_for(formatted("NVSHMEM {} has no TMA", log.version->text()),
+                             {log.version.evidence()});
+    }
+    RouteCheck check{RouteTaken::not_shown, "no line shows that TMA is on"};
+    std::size_t number = 0;
+    for (const std::string_view line : split(output, '\n')) {
+        ++number;
+        if (!contains(line, "NVSHMEM TMA policy = ")) continue;
+        const EvidenceRef place = cite({file, number, std::string(trim(line))});
+        if (contains(line, "policy = 0")) return fell_back_for(turned_off, {place});
+        if (check.evidence.empty()) check = {RouteTaken::as_intended, "", {place}};
+    }
+    return check;
+}
+
 std::vector<RouteCheck> checks_of(const RouteIntent& intent, const StartupLog& log) {
     std::vector<RouteCheck> checks;
     const Fact<std::string>& requested = log.requested_transport;
@@ -113,11 +140,27 @@ std::vector<RouteCheck> checks_of(const RouteIntent& intent, const StartupLog& l
                 : check_start(intent.route.host, log));
     }
     if (!intent.handler.empty()) checks.push_back(check_handler(intent, log));
-    for (const char* fault : {"tma-needs-sm90", "tma-policy-invalid"}) {
-        if (const Symptom* symptom = intent.tma ? find_symptom(log, fault) : nullptr)
-            checks.push_back(fell_back_for("NVSHMEM turned TMA off", {symptom->lines.front()}));
-    }
     return checks;
+}
+
+/// The baseline's own policy is no candidate's to prove: its timed launches cannot show a loss.
+bool brings_tma(const PlannedSpace& planned, const RouteIntent& intent) {
+    return !intent.tma.empty() && intent.tma != intent_of(planned, planned.space.baseline()).tma;
+}
+
+std::string network_key(const PlannedSpace& planned, const Candidate& candidate) {
+    const RouteIntent intent = intent_of(planned, candidate);
+    const AskedRoute& route = intent.route;
+    std::string key(name_of(route.transport()));
+    if (route.ibgda && route.host != Transport::ibrc)
+        key += formatted(" beside {}", name_of(route.host));
+    if (route.host == Transport::libfabric) {
+        const Variables settings = environment_of(planned.space, candidate, planned.fixed);
+        if (settings.contains(variable::libfabric_provider))
+            key += ", provider " + value_of(settings, variable::libfabric_provider);
+    }
+    if (!intent.handler.empty()) key += ", NIC handler " + intent.handler;
+    return key;
 }
 
 }  // namespace
@@ -125,11 +168,15 @@ std::vector<RouteCheck> checks_of(const RouteIntent& intent, const StartupLog& l
 RouteCheck check_route(const PlannedSpace& planned, const Candidate& candidate,
                        std::string_view output, const std::string& log) {
     const RouteIntent intent = intent_of(planned, candidate);
+    const bool checks_tma = brings_tma(planned, intent) ||
+                            (!intent.tma.empty() && candidate == planned.space.baseline());
     RouteCheck whole{RouteTaken::as_intended};
     if (!is_gpu_initiated(intent.route.transport()) && intent.named_host.empty() &&
-        !intent.turns_ibgda_off && !intent.tma)
+        !intent.turns_ibgda_off && !checks_tma)
         return whole;
-    const std::vector<RouteCheck> checks = checks_of(intent, log_in(output, log));
+    const StartupLog startup = log_in(output, log);
+    std::vector<RouteCheck> checks = checks_of(intent, startup);
+    if (checks_tma) checks.push_back(check_tma(startup, output, log));
     for (const RouteTaken route : {RouteTaken::not_shown, RouteTaken::fell_back}) {
         if (std::ranges::count(checks, route, &RouteCheck::route) > 0) whole.route = route;
     }
@@ -148,23 +195,15 @@ bool falls_short(const RouteCheck& check, const RouteCheck& baseline) {
 
 bool needs_proof(const PlannedSpace& planned, const Candidate& candidate) {
     const RouteIntent intent = intent_of(planned, candidate);
-    return (is_gpu_initiated(intent.route.transport()) || intent.needs_host()) &&
-           proof_key(planned, candidate) != proof_key(planned, planned.space.baseline());
+    return brings_tma(planned, intent) ||
+           (intent.needs_plugin() &&
+            network_key(planned, candidate) != network_key(planned, planned.space.baseline()));
 }
 
 std::string proof_key(const PlannedSpace& planned, const Candidate& candidate) {
     const RouteIntent intent = intent_of(planned, candidate);
-    const AskedRoute& route = intent.route;
-    std::string key(name_of(route.transport()));
-    if (route.ibgda && route.host != Transport::ibrc)
-        key += formatted(" beside {}", name_of(route.host));
-    if (route.host == Transport::libfabric) {
-        const Variables settings = environment_of(planned.space, candidate, planned.fixed);
-        if (settings.contains(variable::libfabric_provider))
-            key += ", provider " + value_of(settings, variable::libfabric_provider);
-    }
-    if (!intent.handler.empty()) key += ", NIC handler " + intent.handler;
-    return key;
+    if (!brings_tma(planned, intent)) return network_key(planned, candidate);
+    return intent.needs_plugin() ? network_key(planned, candidate) + ", with TMA" : "TMA";
 }
 
 Variables proving_environment(Variables environment) {

@@ -3,8 +3,8 @@
 #include "advice/space/planned_space.h"
 #include "support/names.h"
 
-/// Whether a launch took the transport and the NIC handler that its candidate asks for. NVSHMEM
-/// drops a plugin that fails and goes on, and says much of that only under NVSHMEM_DEBUG.
+/// Whether a launch took the transport, the NIC handler and TMA that its candidate asks for.
+/// NVSHMEM drops a plugin that fails and goes on, and says much of that only under NVSHMEM_DEBUG.
 namespace shmemtune::tune {
 
 enum class RouteTaken { as_intended, fell_back, not_shown };
@@ -29,7 +29,7 @@ RouteCheck check_route(const PlannedSpace& planned, const Candidate& candidate,
 /// suffer is no fault of a candidate that shares them.
 bool falls_short(const RouteCheck& check, const RouteCheck& baseline);
 
-/// Whether it asks for another route than the baseline, which one untimed launch should prove.
+/// Whether it asks for TMA or a route that the baseline does not: one untimed launch proves that.
 bool needs_proof(const PlannedSpace& planned, const Candidate& candidate);
 
 /// Equal for candidates that one proving launch covers. It reads well: "ibgda, NIC handler cpu".

@@ -38,7 +38,11 @@ TEST(SpaceRoute, TellsAFallbackFromALogThatOnlyDoesNotSay) {
     for (const auto& [choices, output, route] :
          std::vector<std::tuple<std::string, std::string, RouteTaken>>{
              {"N=1", captured_log("healthy.quiet.3.9.1"), as_intended},
-             {"TMA_POLICY=ENABLE", captured_log("healthy.all.3.9.1"), as_intended},
+             {"TMA_POLICY=ENABLE", "time: 3 us\n", not_shown},
+             {"TMA_POLICY=ENABLE", info + "NVSHMEM TMA policy = 1\n", as_intended},
+             {"TMA_POLICY=ENABLE",
+              info + "NVSHMEM TMA policy = 1\n" + info + "NVSHMEM TMA policy = 0\n", fell_back},
+             {"TMA_POLICY=ENABLE", captured_log("healthy.all.3.4.5"), fell_back},
              {"TMA_POLICY=ENABLE",
               "NVSHMEM_TMA_POLICY=ENABLE requires sm_90 or newer. Found sm_80; disabling TMA.",
               fell_back},
@@ -81,10 +85,24 @@ TEST(SpaceRoute, ExcusesWhatTheBaselineSuffersToo) {
     EXPECT_TRUE(tune::falls_short(check("IB_ENABLE_IBGDA=1"), check("")));
 }
 
+TEST(SpaceRoute, LeavesTheBaselinesOwnTmaToTheBaseline) {
+    const auto planned = routes_to_try({{"NVSHMEM_TMA_POLICY", "ENABLE"}});
+    const auto route = [&](const char* choices) {
+        return tune::check_route(planned, candidate_of(planned, choices), "NVSHMEM TMA policy = 0",
+                                 "log")
+            .route;
+    };
+    EXPECT_EQ(route(""), RouteTaken::fell_back);
+    EXPECT_EQ(route("N=1"), RouteTaken::as_intended);
+    EXPECT_FALSE(tune::needs_proof(planned, candidate_of(planned, "N=1")));
+}
+
 TEST(SpaceRoute, OneProofCoversEachRoute) {
     const auto planned = routes_to_try();
     for (const auto& [choices, key] : Assignments{
-             {"N=1 TMA_POLICY=ENABLE", ""},
+             {"N=1", ""},
+             {"N=1 TMA_POLICY=ENABLE", "TMA"},
+             {"IB_ENABLE_IBGDA=1 TMA_POLICY=ENABLE", "ibgda, with TMA"},
              {"REMOTE_TRANSPORT=none", ""},
              {"REMOTE_TRANSPORT=ibdevx", "ibdevx"},
              {"IB_ENABLE_IBGDA=1", "ibgda"},
@@ -119,7 +137,8 @@ TEST(SpaceExports, AConfigFileHoldsOnlyWhatItsFormatCan) {
                                                        testing::EndsWith("NVSHMEM_MAX_CTAS."),
                                                        testing::EndsWith(" N.")));
     EXPECT_EQ(config_for("3.5.19").text, "");
-    EXPECT_THAT(config_for("3.5.19").omissions, testing::ElementsAre(testing::HasSubstr("came with 3.6")));
+    EXPECT_THAT(config_for("3.5.19").omissions,
+                testing::ElementsAre(testing::HasSubstr("came with 3.6")));
 }
 
 TEST(SpaceExports, AStoredSpaceOpensWholeOrNotAtAll) {
