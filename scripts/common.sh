@@ -6,8 +6,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(g++ cmake ninja-build pkg-config libboost-graph-dev libcli11-dev libfmt-dev
     libpugixml-dev libre2-dev libtomlplusplus-dev nlohmann-json3-dev libclang-19-dev llvm-19-dev
     libzstd-dev zlib1g-dev)
-test_packages=(ca-certificates libgmock-dev libgtest-dev libibverbs-dev librapidcheck-dev python3
-    python3-pip)
+test_packages=(bash-completion ca-certificates libgmock-dev libgtest-dev libibverbs-dev
+    librapidcheck-dev mandoc python3 python3-pip zsh)
 wheels=${SHMEMTUNE_WHEELS:-$root/.cache/wheels}
 
 install_packages() {

@@ -127,15 +127,14 @@ Command with_options(const char* name, const char* summary, decltype(Command::ru
     source.options.insert(
         source.options.begin(),
         {"--source", "FILE", "Read the workload from a CUDA kernel; -I and -D follow --"});
-    return {
-        name,
-        summary,
-        "With no EVIDENCE, this machine is probed.\nTransports: " + choices_of<Transport>() +
-            ".\nExit status: 0 answered, 1 an error was found, 2 bad usage or input, 3 withheld.",
-        {job_options(), source, transport_options(), nic_options(), evidence_options(),
-         output_options()},
-        run,
-        true};
+    return {name,
+            summary,
+            "With no EVIDENCE, this machine is probed.\n"
+            "Exit status: 0 answered, 1 an error was found, 2 bad usage or input, 3 withheld.",
+            {job_options(), source, transport_options(), nic_options(), evidence_options(),
+             output_options()},
+            run,
+            "[-- COMPILER_FLAG...]"};
 }
 
 }  // namespace

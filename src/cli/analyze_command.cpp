@@ -132,8 +132,8 @@ Command analyze_command() {
             "The compiler's -I and -D flags follow `--`. No compiler, CUDA or NVSHMEM is needed.",
             {source_options(), target_options(), output_options(Output::Sarif::offered)},
             run_analyze,
-            true,
-            {"FILE", "", "CUDA source files"}};
+            "[-- COMPILER_FLAG...]",
+            {"FILE...", "", "CUDA source files"}};
 }
 
 }  // namespace shmemtune

@@ -2,6 +2,8 @@
 
 #include "cli/bench_collection.h"
 #include "cli/package_output.h"
+#include "measure/catalogue/own_tests.h"
+#include "measure/catalogue/perftests.h"
 #include "measure/collect/dry_run.h"
 #include "measure/package/store.h"
 #include "support/error.h"
@@ -66,6 +68,14 @@ ExitStatus run_bench(const Invocation& invocation, Console& console) {
     return collect_new_package(std::move(setup), console, output);
 }
 
+std::vector<std::string_view> test_choices() {
+    std::vector<std::string_view> names = perftest_names();
+    names.insert(names.end(), {"all", "rails"});
+    for (const Suite& suite : suites()) names.push_back(suite.name);
+    for (const OwnTest& test : own_tests()) names.push_back(test.name);
+    return names;
+}
+
 }  // namespace
 
 Command bench_command() {
@@ -75,14 +85,15 @@ Command bench_command() {
                 "With no TEST it lists them, and runs nothing. What follows -- goes to NVIDIA's "
                 "perftests.\n"
                 "Several --prefix, or several values of --env, are variants: their launches take "
-                "turns\n"
+                "turns "
                 "in random order, for `shmemtune compare`.\n"
                 "Exit status: 0 collected, 1 a run failed or did not end, 2 bad usage or a missing "
                 "tool.",
             .groups = bench_options(),
             .run = run_bench,
-            .takes_program = true,
-            .operands = {"TEST", "", "Suites or tests, such as sanity"}};
+            .after_dashes = "[-- PERFTEST_FLAG...]",
+            .operands =
+                with_choices({"[TEST...]", "", "Suites or tests, such as sanity"}, test_choices())};
 }
 
 }  // namespace shmemtune

@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "measure/catalogue/own_tests.h"
 #include "measure/collect/dry_run.h"
+#include "model/job.h"
 #include "model/node.h"
 #include "support/error.h"
 #include "support/file_tree.h"
@@ -183,7 +184,8 @@ std::vector<OptionGroup> bench_options() {
         {"What to sweep",
          {{"--sizes", "LIST", "Message sizes: 4K,1M, or 4:32M to double from one to the other",
            true},
-          {"--scopes", "LIST", "thread, warp, block", true},
+          with_choices({"--scopes", "LIST", "Who makes each call", true},
+                       {"thread", "warp", "block"}),
           {"--ctas", "LIST", "Counts, or 2sm for two on each SM", true},
           {"--threads", "LIST", "Threads in each CTA", true},
           {"--iterations", "N", "In each repetition; else enough for about 1.5 ms"},
@@ -195,17 +197,24 @@ std::vector<OptionGroup> bench_options() {
           {"--pes", "N", "PEs in all (2)"},
           {"--local-pes", "N", "PEs on each node"},
           {"--gpus", "LIST", "The CUDA device of each local PE"},
-          {"--launcher", "NAME", "local, srun, hydra, nvshmrun, mpirun, or your own command"},
+          with_choices(
+              {"--launcher", "NAME", "local, srun, hydra, nvshmrun, mpirun, or your own command"},
+              {"local", "srun", "hydra", "nvshmrun", "mpirun"}),
           {"--hosts", "LIST", "The nodes, for an MPI launcher", true},
-          {"--node-rank", "0|1", "Pair with a second container that has no launcher"},
+          with_choices({"--node-rank", "0|1", "Pair with a second container that has no launcher"},
+                       {"0", "1"}),
           {"--master", "HOST[:PORT]", "Where node 0 of the pair listens"},
           {"--timeout", "SECONDS", "The limit on each launch (300)"}}},
         {"With what",
          {{"--prefix", "DIR", "The NVSHMEM to build against; repeat it to compare several", true},
           {"--arch", "sm_90", "Else that of the nodes' GPUs"},
           {"--program", "FILE", "A benchmark that is already built; one for each --prefix", true},
-          {"--transport", "NAME", "Select it for every launch, and stop if another starts"},
-          {"--fabric", "NAME", "For libfabric's provider, and the link layer of rails"},
+          with_choices(
+              {"--transport", "NAME", "Select it for every launch, and stop if another starts"},
+              all_names<Transport>()),
+          with_choices(
+              {"--fabric", "NAME", "For libfabric's provider, and the link layer of rails"},
+              all_names<Fabric>()),
           {"--skip-nics", "LIST", "Ports that rails leaves out", true},
           {"--root", "DIR", "Read each node's sysfs and procfs under this folder"},
           {"--perftests", "DIR", "NVIDIA's; else bin/perftest under the prefix", true},

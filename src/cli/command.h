@@ -26,10 +26,20 @@ struct Console {
 
 struct Option {
     std::string flag;
-    std::string value_name;  ///< Empty for a switch.
+    /// Empty for a switch. It also tells a shell what to complete: see `completion_of`.
+    std::string value_name;
     std::string help;
     bool repeatable = false;
+    std::vector<std::string_view> choices;  ///< For help and completion. The command checks them.
+
+    /// "--output" of "-o,--output".
+    [[nodiscard]] std::string long_flag() const { return flag.substr(flag.find("--")); }
 };
+
+inline Option with_choices(Option option, std::vector<std::string_view> choices) {
+    option.choices = std::move(choices);
+    return option;
+}
 
 struct OptionGroup {
     std::string title;
@@ -52,11 +62,12 @@ struct Invocation {
 struct Command {
     std::string name;
     std::string summary;
-    std::string notes;  ///< Under the flags, in `--help`.
+    std::string notes;  ///< Under the flags. Each line is a paragraph, or an example if indented.
     std::vector<OptionGroup> groups;
     ExitStatus (*run)(const Invocation&, Console&);
-    bool takes_program = false;
-    Option operands{"EVIDENCE", "", "Files, folders, or - for standard input"};
+    /// As in the usage line, such as "[-- PROGRAM...]". Without it, operands follow `--`.
+    std::string after_dashes;
+    Option operands{"[EVIDENCE...]", "", "Files, folders, or - for standard input"};
     bool is_hidden = false;  ///< Only shmemtune itself starts it.
 };
 
@@ -75,5 +86,10 @@ Command compare_command();
 Command profile_command();
 Command experiment_command();
 Command tune_command();
+Command manual_command();
+Command completion_command();
+
+/// Those that are not hidden, in the order of `--help`.
+std::vector<Command> listed_commands();
 
 }  // namespace shmemtune

@@ -4,6 +4,7 @@
 
 #include "cli/bisect.h"
 #include "cli/flag_values.h"
+#include "cli/help/help.h"
 #include "cli/probe_launch.h"
 #include "report/printers.h"
 #include "support/error.h"
@@ -16,34 +17,27 @@ namespace {
 using Arguments = std::vector<std::string>;
 
 std::vector<Command> all_commands() {
-    return {advise_command(), doctor_command(),  transport_command(),   nics_command(),
-            exec_command(),   probe_command(),   analyze_command(),     tma_command(),
-            bench_command(),  compare_command(), profile_command(),     experiment_command(),
-            tune_command(),   report_command(),  rank_report_command(), node_report_command()};
-}
-
-/// "--output" of "-o,--output".
-std::string long_flag(const Option& option) {
-    return option.flag.substr(option.flag.find("--"));
+    return {advise_command(),      doctor_command(),     transport_command(), nics_command(),
+            exec_command(),        probe_command(),      analyze_command(),   tma_command(),
+            bench_command(),       compare_command(),    profile_command(),   experiment_command(),
+            tune_command(),        report_command(),     manual_command(),    completion_command(),
+            rank_report_command(), node_report_command()};
 }
 
 void declare(CLI::App& app, const Command& command, Invocation& invocation) {
-    app.footer(command.notes);
-    app.add_option(command.operands.flag, invocation.operands, command.operands.help)
-        ->type_name("");
+    app.add_option("operands", invocation.operands);
     for (const OptionGroup& group : command.groups) {
         for (const Option& option : group.options) {
-            const auto store = [&invocation, flag = long_flag(option)](const Arguments& values) {
+            const auto store = [&invocation, flag = option.long_flag()](const Arguments& values) {
                 invocation.values[flag] = values;
                 return true;
             };
+            if (option.value_name.empty()) {
+                app.add_flag_callback(option.flag, [store] { store({""}); });
+                continue;
+            }
             CLI::Option* added =
-                option.value_name.empty()
-                    ? app.add_flag_callback(
-                          option.flag, [store] { store({""}); }, option.help)
-                    : app.add_option(option.flag, CLI::callback_t(store), option.help)
-                          ->type_name(option.value_name);
-            added->group(group.title);
+                app.add_option(option.flag, CLI::callback_t(store))->type_name(option.value_name);
             if (option.repeatable) added->take_all();
         }
     }
@@ -53,22 +47,20 @@ void reject_unknown_flag(const Command& command, const Arguments& unknown) {
     if (unknown.empty()) return;
     Arguments flags;
     for (const OptionGroup& group : command.groups) {
-        for (const Option& option : group.options) flags.push_back(long_flag(option));
+        for (const Option& option : group.options) flags.push_back(option.long_flag());
     }
     const std::string flag = unknown.front().substr(0, unknown.front().find('='));
     throw UserError(formatted("{} has no flag {}{}; see `shmemtune {} --help`", command.name, flag,
                               did_you_mean(flag, {flags.begin(), flags.end()}), command.name));
 }
 
-/// Returns false if it only printed the help or the version.
-bool parse(CLI::App& app, Arguments arguments, Console& console) {
-    app.get_formatter()->column_width(32);
+/// Returns false if the user asks for help.
+bool parse(CLI::App& app, Arguments arguments) {
     std::ranges::reverse(arguments);
     try {
         app.parse(arguments);
         return true;
-    } catch (const CLI::Success& request) {
-        app.exit(request, console.out, console.err);
+    } catch (const CLI::CallForHelp&) {
         return false;
     } catch (const CLI::ParseError& error) {
         throw UserError(error.what());
@@ -77,14 +69,17 @@ bool parse(CLI::App& app, Arguments arguments, Console& console) {
 
 ExitStatus run_command(const Command& command, const Arguments& arguments, Console& console) {
     const auto dashes = std::ranges::find(arguments, "--");
-    CLI::App app(command.summary, "shmemtune " + command.name);
+    CLI::App app;
     Invocation invocation;
     declare(app, command, invocation);
     app.allow_extras();
-    if (!parse(app, {arguments.begin() + 1, dashes}, console)) return ExitStatus::answered;
+    if (!parse(app, {arguments.begin() + 1, dashes})) {
+        console.out << command_help(command);
+        return ExitStatus::answered;
+    }
     reject_unknown_flag(command, app.remaining());
     if (dashes != arguments.end()) {
-        Arguments& rest = command.takes_program ? invocation.program : invocation.operands;
+        Arguments& rest = command.after_dashes.empty() ? invocation.operands : invocation.program;
         rest.insert(rest.end(), dashes + 1, arguments.end());
     }
     return command.run(invocation, console);
@@ -95,26 +90,30 @@ ExitStatus dispatch(const Arguments& arguments, Console& console) {
         console.out << print_text(menu_document(), false);
         return ExitStatus::answered;
     }
-    const std::vector<Command> commands = all_commands();
-    std::vector<std::string_view> names;
-    CLI::App app("Finds out why an NVSHMEM job is slow or will not start, and measures the fix.",
-                 "shmemtune");
-    app.set_version_flag("--version", "shmemtune " SHMEMTUNE_VERSION);
-    for (const Command& command : commands) {
-        if (command.name == arguments.front()) return run_command(command, arguments, console);
-        if (command.is_hidden) continue;
-        app.add_subcommand(command.name, command.summary);
-        names.push_back(command.name);
-    }
-    if (is_one_of(arguments.front(), {"-h", "--help", "help", "--version"})) {
-        parse(app, {arguments.front() == "--version" ? "--version" : "--help"}, console);
+    const std::string& first = arguments.front();
+    if (first == "help" && arguments.size() > 1) return dispatch({arguments[1], "--help"}, console);
+    if (is_one_of(first, {"-h", "--help", "help", "--version"})) {
+        console.out << (first == "--version" ? name_and_version() + "\n"
+                                             : program_help(listed_commands()));
         return ExitStatus::answered;
     }
-    throw UserError(formatted("there is no command '{}'{}; the commands are {}", arguments.front(),
-                              did_you_mean(arguments.front(), names), join(names, ", ")));
+    const std::vector<Command> commands = all_commands();
+    std::vector<std::string_view> names;
+    for (const Command& command : commands) {
+        if (command.name == first) return run_command(command, arguments, console);
+        if (!command.is_hidden) names.push_back(command.name);
+    }
+    throw UserError(formatted("there is no command '{}'{}; the commands are {}", first,
+                              did_you_mean(first, names), join(names, ", ")));
 }
 
 }  // namespace
+
+std::vector<Command> listed_commands() {
+    std::vector<Command> commands = all_commands();
+    std::erase_if(commands, [](const Command& command) { return command.is_hidden; });
+    return commands;
+}
 
 ExitStatus run_shmemtune(const Arguments& arguments, Console& console) {
     try {

@@ -75,7 +75,7 @@ Command compare_command() {
             .summary = "Say what changed, whether it is real, and which cost explains it",
             .notes =
                 "The exit status is 0 for better or equivalent, 1 for worse, and 3 for "
-                "inconclusive or\nnot comparable. Two profiles that can be compared give 0.",
+                "inconclusive or not comparable. Two profiles that can be compared give 0.",
             .groups = {{"What to compare",
                         {{"--a", "NAME", "The baseline: a column's heading, or a variant"},
                          {"--b", "NAME", "The candidate; without it, each of the others"},
@@ -92,7 +92,7 @@ Command compare_command() {
                        profile_comparison_options(),
                        output_options()},
             .run = run_compare,
-            .operands = {"INPUT", "",
+            .operands = {"INPUT...", "",
                          "A and B, or one table or package of variants; - is standard input"}};
 }
 

@@ -59,7 +59,7 @@ Command doctor_command() {
             "Name the real cause, from a log, the settings and the node",
             "With no EVIDENCE, this machine and its environment are checked.\n"
             "The fullest log comes from NVSHMEM_DEBUG=INFO NVSHMEM_DEBUG_SUBSYS=ALL "
-            "NVSHMEM_VERSION=1,\nwith both output streams kept.\n"
+            "NVSHMEM_VERSION=1, with both output streams kept.\n"
             "Exit status: 0 no error was found, 1 one was, 2 bad usage or input.",
             {own, job_options(), evidence_options(), output_options()},
             run_doctor};

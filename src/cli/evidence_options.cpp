@@ -53,12 +53,15 @@ std::vector<std::string> ignored_of(const std::vector<Input>& inputs,
                               what_is_read));
 }
 
+std::vector<std::string_view> plugin_choices() {
+    return {"ibrc", "ibdevx", "ibgda", "gpunetio", "ucx", "libfabric", "none"};
+}
+
 StatedSoftware stated_software(const Invocation& invocation,
                                const std::optional<Profile>& profile) {
     StatedSoftware stated{stated_version(invocation)};
     if (profile && !stated.version.known()) stated.version = profile->nvshmem_version;
-    const std::vector<std::string_view> known{"ibrc", "ibdevx",    "ibgda", "gpunetio",
-                                              "ucx",  "libfabric", "none"};
+    const std::vector<std::string_view> known = plugin_choices();
     std::vector<std::string> plugins;
     for (const std::string& name : list_flag(invocation, "--plugins"))
         plugins.emplace_back(known[choice_index("--plugins", name, known)]);
@@ -104,15 +107,16 @@ std::vector<Node> finish(Intake intake, const Invocation& invocation, const Stat
 }  // namespace
 
 OptionGroup evidence_options() {
-    return {"Evidence",
-            {{"--nvshmem-version", "X.Y.Z", "The NVSHMEM that the job loads"},
-             {"--prefix", "DIR", "Read the version and plugins from this installation"},
-             {"--plugins", "LIST", "All its transport plugins, such as ibrc,ibgda", true},
-             {"--pid", "PID", "Read the settings and NVSHMEM of your running worker"},
-             {"--root", "DIR", "Read a copy of a machine's sysfs and procfs"},
-             {"--node", "HOST", "Keep only this node of several"},
-             {"--on-target", "", "The job runs on this machine, in this container"},
-             {"--timeout", "SECONDS", "The limit on each command that a probe runs (20)"}}};
+    return {
+        "Evidence",
+        {{"--nvshmem-version", "X.Y.Z", "The NVSHMEM that the job loads"},
+         {"--prefix", "DIR", "Read the version and plugins from this installation"},
+         with_choices({"--plugins", "LIST", "All its transport plugins", true}, plugin_choices()),
+         {"--pid", "PID", "Read the settings and NVSHMEM of your running worker"},
+         {"--root", "DIR", "Read a copy of a machine's sysfs and procfs"},
+         {"--node", "HOST", "Keep only this node of several"},
+         {"--on-target", "", "The job runs on this machine, in this container"},
+         {"--timeout", "SECONDS", "The limit on each command that a probe runs (20)"}}};
 }
 
 std::vector<Node> read_nodes(const Invocation& invocation, Console& console,

@@ -77,11 +77,11 @@ Command exec_command() {
          {"--quiet", "", "Do not print what this rank was given"}}};
     return {"exec",
             "Under a launcher, give this rank its own NICs, then become the program",
-            "Put the program last, after --:  srun shmemtune exec -- python train.py\n"
+            "Put the program last, after --:\n  srun shmemtune exec -- python train.py\n"
             "Without --nics, each rank plans from the EVIDENCE, or else probes its node.",
             {plan, job_options(), nic_options(), evidence_options()},
             run_exec,
-            true};
+            "-- PROGRAM..."};
 }
 
 }  // namespace shmemtune

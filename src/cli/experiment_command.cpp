@@ -143,8 +143,8 @@ Command experiment_command() {
             "  shmemtune experiment --init idea.toml && shmemtune experiment idea.toml --plan",
         .groups = experiment_options(),
         .run = run_experiment,
-        .takes_program = true,
-        .operands = {"FILE", "", "A hypothesis file"}};
+        .after_dashes = "[-- PROGRAM...]",
+        .operands = {"[FILE]", "", "A hypothesis file"}};
 }
 
 }  // namespace shmemtune

@@ -31,9 +31,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 10> fields_o
 const moves::Move* named_move(const Invocation& invocation) {
     const auto id = invocation.value("--move");
     if (!id) return nullptr;
-    std::vector<std::string_view> ids;
-    for (const moves::Move& move : moves::catalogue()) ids.push_back(move.id);
-    return &moves::catalogue()[choice_index("--move", *id, ids)];
+    return &moves::catalogue()[choice_index("--move", *id, move_choices())];
 }
 
 hypothesis::Draft draft_from(const Invocation& invocation, Console& console) {

@@ -1,5 +1,6 @@
 #include "cli/experiment_options.h"
 
+#include "advice/moves/catalogue.h"
 #include "cli/flag_values.h"
 #include "cli/output.h"
 #include "cli/paired_options.h"
@@ -97,6 +98,12 @@ void apply_variations(const Invocation& invocation, hypothesis::Request& request
 
 }  // namespace
 
+std::vector<std::string_view> move_choices() {
+    std::vector<std::string_view> ids;
+    for (const moves::Move& move : moves::catalogue()) ids.push_back(move.id);
+    return ids;
+}
+
 std::vector<OptionGroup> experiment_options() {
     OptionGroup paired = paired_options();
     paired.options.insert(
@@ -106,23 +113,24 @@ std::vector<OptionGroup> experiment_options() {
          {"--aa", "", "Also time A against itself, for the noise"},
          guard_options().front(),
          guard_options().back(),
-         {"--sanitizer", "TOOLS", "Compute Sanitizer's tools, or none"},
+         with_choices({"--sanitizer", "TOOLS", "Compute Sanitizer's tools"}, sanitizer_choices()),
          {"--sanitizer-timeout", "SECONDS", "The limit of each tool; 120 by default"},
          {"--bisect", "", "Exit with 0 for good, 1 for bad, 125 for cannot tell"}});
-    return {{"A and B",
-             {{"--a", "CMD", "The baseline"},
-              {"--b", "CMD", "The change"},
-              {"--param", "NAME=A,B", "Fill {NAME} in the commands", true},
-              {"--env", "NAME=A,B", "Set a variable; with one value, only for B", true},
-              {"--build", "CMD", "Untimed, once for each variant that it depends on"}}},
-            {"Hypothesis files",
-             {{"--init", "", "Write FILE, or experiment.toml, to fill in"},
-              {"--move", "ID", "Fill it from this move of the catalogue"},
-              {"--from", "PROFILE", "Add this profile's evidence and floor", true},
-              {"--kernel", "NAME", "The profile's kernel; the longest by default"},
-              {"--plan", "", "Check the file against its floor, and run nothing"}}},
-            paired,
-            output_options()};
+    return {
+        {"A and B",
+         {{"--a", "CMD", "The baseline"},
+          {"--b", "CMD", "The change"},
+          {"--param", "NAME=A,B", "Fill {NAME} in the commands", true},
+          {"--env", "NAME=A,B", "Set a variable; with one value, only for B", true},
+          {"--build", "CMD", "Untimed, once for each variant that it depends on"}}},
+        {"Hypothesis files",
+         {{"--init", "", "Write FILE, or experiment.toml, to fill in"},
+          with_choices({"--move", "ID", "Fill it from this move of the catalogue"}, move_choices()),
+          {"--from", "PROFILE", "Add this profile's evidence and floor", true},
+          {"--kernel", "NAME", "The profile's kernel; the longest by default"},
+          {"--plan", "", "Check the file against its floor, and run nothing"}}},
+        paired,
+        output_options()};
 }
 
 hypothesis::Request read_experiment(const RunRequest& asked) {

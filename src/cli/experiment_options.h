@@ -7,6 +7,7 @@
 namespace shmemtune {
 
 std::vector<OptionGroup> experiment_options();
+std::vector<std::string_view> move_choices();
 
 /// The flags, over the file if there is one. Throws UserError.
 hypothesis::Request read_experiment(const RunRequest& asked);

@@ -111,14 +111,17 @@ std::vector<int> read_gpus(const Invocation& invocation) {
 }
 
 OptionGroup job_options() {
-    return {"The job",
-            {{"--pes", "N", "PEs in the whole job"},
-             {"--local-pes", "N", "PEs on each node"},
-             {"--gpus", "LIST", "Each local PE's GPU, by nvidia-smi's number: 0-7, 0,2,1,3"},
-             {"--fabric", "NAME", choices_of<Fabric>()},
-             {"--transport", "NAME", "The transport that the job uses"},
-             {"--app", "NAME", "deepep, whose needs and habits are known"},
-             {"--profile", "FILE", "The workload, as TOML"}}};
+    return {
+        "The job",
+        {{"--pes", "N", "PEs in the whole job"},
+         {"--local-pes", "N", "PEs on each node"},
+         {"--gpus", "LIST", "Each local PE's GPU, by nvidia-smi's number: 0-7, 0,2,1,3"},
+         with_choices({"--fabric", "NAME", "The network between the nodes"}, all_names<Fabric>()),
+         with_choices({"--transport", "NAME", "The transport that the job uses"},
+                      all_names<Transport>()),
+         with_choices({"--app", "NAME", "deepep, whose needs and habits are known"},
+                      all_names<Application>()),
+         {"--profile", "FILE", "The workload, as TOML"}}};
 }
 
 OptionGroup doctor_options() {
@@ -127,17 +130,24 @@ OptionGroup doctor_options() {
 }
 
 OptionGroup transport_options() {
-    return {"Choosing the transport",
-            {{"--goal", "NAME", choices_of<Goal>()},
-             {"--require", "LIST", "Choose among only these transports", true},
-             {"--prefer", "LIST", "Choose these first, where they are eligible", true},
-             {"--avoid", "LIST", "Never choose these", true}}};
+    return {
+        "Choosing the transport",
+        {with_choices({"--goal", "NAME", "What matters most"}, all_names<Goal>()),
+         with_choices({"--require", "LIST", "Choose among only these transports", true},
+                      all_names<Transport>()),
+         with_choices({"--prefer", "LIST", "Choose these first, where they are eligible", true},
+                      all_names<Transport>()),
+         with_choices({"--avoid", "LIST", "Never choose these", true}, all_names<Transport>())}};
 }
 
 OptionGroup nic_options() {
     return {"Choosing the NICs",
-            {{"--ports", "subset|all", "The nearest port for each PE, or a share of all ports"},
-             {"--link-layer", "NAME", "infiniband or ethernet; else the larger group of ports"},
+            {with_choices(
+                 {"--ports", "subset|all", "The nearest port for each PE, or a share of all ports"},
+                 all_names<PortUse>()),
+             with_choices(
+                 {"--link-layer", "NAME", "infiniband or ethernet; else the larger group of ports"},
+                 {"infiniband", "ethernet"}),
              {"--skip-nics", "LIST", "Devices or hca:port pairs to leave out", true},
              {"--per-rank", "", "Give per-rank settings even where a shared one would do"}}};
 }

@@ -41,9 +41,11 @@ void require_place_for(const std::string& path, const Invocation& invocation) {
 
 OptionGroup output_options(Output::Sarif sarif) {
     return {"Output",
-            {{"--format", "FORMAT",
-              sarif == Output::Sarif::offered ? "text (the default), json, markdown, html or sarif"
-                                              : "text (the default), json, markdown or html"},
+            {with_choices({"--format", "FORMAT",
+                           sarif == Output::Sarif::offered
+                               ? "text (the default), json, markdown, html or sarif"
+                               : "text (the default), json, markdown or html"},
+                          formats(sarif)),
              {"-o,--output", "FILE", "Write the result to this file"}}};
 }
 

@@ -42,7 +42,9 @@ std::uint32_t read_seed(const Invocation& invocation) {
 OptionGroup paired_options() {
     return {"Paired runs",
             {{"--metric", "REGEX", "Its first group is the figure; wall time without it"},
-             {"--reduce", "HOW", "Fold several matches: worst (the default), median or p99"},
+             with_choices(
+                 {"--reduce", "HOW", "Fold several matches: worst (the default), median or p99"},
+                 all_names<Reduction>()),
              {"--maximize", "", "A larger figure is better"},
              {"--threshold", "PERCENT", "The least worthwhile gain; 2% by default"},
              {"--check", "CMD", "Must pass after each launch, whose output is its input"},
@@ -79,9 +81,14 @@ void add_guards(const Invocation& invocation, PairedSettings& settings) {
     }
 }
 
-std::vector<SanitizerTool> read_sanitizer_tools(const Invocation& invocation) {
+std::vector<std::string_view> sanitizer_choices() {
     std::vector<std::string_view> choices = all_names<SanitizerTool>();
     choices.emplace_back("none");
+    return choices;
+}
+
+std::vector<SanitizerTool> read_sanitizer_tools(const Invocation& invocation) {
+    const std::vector<std::string_view> choices = sanitizer_choices();
     std::vector<SanitizerTool> tools;
     for (const std::string& name : list_flag(invocation, "--sanitizer")) {
         const std::size_t index = choice_index("--sanitizer", name, choices);

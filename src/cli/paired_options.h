@@ -20,6 +20,8 @@ PairedSettings read_paired_settings(const Invocation& invocation, PairedSettings
 std::vector<Option> guard_options();
 void add_guards(const Invocation& invocation, PairedSettings& settings);
 
+std::vector<std::string_view> sanitizer_choices();
+
 /// Those that --sanitizer names.
 std::vector<SanitizerTool> read_sanitizer_tools(const Invocation& invocation);
 

@@ -39,10 +39,11 @@ ExitStatus run_node_report(const Invocation& invocation, Console& console) {
 }  // namespace
 
 OptionGroup survey_options() {
-    return {
-        "Every node",
-        {{"--launcher", "NAME", "Probe each node that you hold: srun, mpirun, hydra, or a command"},
-         {"--hosts", "LIST", "The nodes, if not all of the allocation", true}}};
+    return {"Every node",
+            {with_choices({"--launcher", "NAME",
+                           "Probe each node that you hold: srun, mpirun, hydra, or a command"},
+                          {"srun", "mpirun", "hydra"}),
+             {"--hosts", "LIST", "The nodes, if not all of the allocation", true}}};
 }
 
 Survey run_survey(const Invocation& invocation, Console& console) {

@@ -23,9 +23,15 @@ OptionGroup profile_run_options() {
             {{"--rank", "N", "The rank to profile under a launcher; 0 by default"},
              {"--skip", "N", "Pass over the first N kernel launches"},
              {"--max-launches", "N", "The most kernel launches to profile; 200 by default"},
-             {"--replay", "MODE", "application (the default), or kernel if none communicates"},
-             {"--clock-control", "HOW", "none (the default), or base to lock the GPU's clocks"},
-             {"--cache-control", "HOW", "none (the default), or all to flush before each kernel"},
+             with_choices(
+                 {"--replay", "MODE", "application (the default), or kernel if none communicates"},
+                 {"application", "kernel"}),
+             with_choices(
+                 {"--clock-control", "HOW", "none (the default), or base to lock the GPU's clocks"},
+                 {"none", "base"}),
+             with_choices({"--cache-control", "HOW",
+                           "none (the default), or all to flush before each kernel"},
+                          {"none", "all"}),
              {"--timeout", "SECONDS", "The limit of each run; 300 by default"},
              {"--out", "DIR", "Store the run here; else in a new folder in this one"},
              {"--dry-run", "", "Print the commands, and run nothing"}}};
@@ -226,12 +232,12 @@ Command profile_command() {
         .name = "profile",
         .summary = "Find the kernels that matter, their floors, and the moves worth trying",
         .notes =
-            "Put the program last, with its launcher:  shmemtune profile -- mpirun -np 2 ./app\n"
+            "Put the program last, with its launcher:\n  shmemtune profile -- mpirun -np 2 ./app\n"
             "It profiles one rank, and runs the program again for each group of counters.",
         .groups = {subject, profile_run_options(), other, output_options()},
         .run = run_profile,
-        .takes_program = true,
-        .operands = {"FILE", "", "Output of `ncu --csv` or `nsys stats`, a stored run, or -"}};
+        .after_dashes = "[-- PROGRAM...]",
+        .operands = {"[FILE...]", "", "Output of `ncu --csv` or `nsys stats`, a stored run, or -"}};
 }
 
 }  // namespace shmemtune

@@ -50,10 +50,12 @@ OptionGroup source_options() {
 }
 
 OptionGroup target_options() {
-    return {"Where it will run",
-            {{"--nvshmem-version", "X.Y.Z", "The NVSHMEM that it is built with"},
-             {"--prefix", "DIR", "Read the version and build options from this installation"},
-             {"--transport", "NAME", "The remote transport; none if all peers are mapped"}}};
+    return {
+        "Where it will run",
+        {{"--nvshmem-version", "X.Y.Z", "The NVSHMEM that it is built with"},
+         {"--prefix", "DIR", "Read the version and build options from this installation"},
+         with_choices({"--transport", "NAME", "The remote transport; none if all peers are mapped"},
+                      all_names<Transport>())}};
 }
 
 Target read_target(const Invocation& invocation) {

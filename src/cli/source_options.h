@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "source/front_end.h"
 
-/// The flags of every command that reads CUDA source. Such a command sets `takes_program`, since
+/// The flags of every command that reads CUDA source. Such a command sets `after_dashes`, since
 /// the compiler's flags follow `--`.
 namespace shmemtune {
 

@@ -140,7 +140,8 @@ Command tma_command() {
     OptionGroup target = target_options();
     target.options.insert(
         target.options.end(),
-        {{"--peers", "KIND", "How the peers are reached: mapped, network or mixed"},
+        {with_choices({"--peers", "KIND", "How the peers are reached: mapped, network or mixed"},
+                      {"mapped", "network", "mixed"}),
          {"--pes", "N", "The PEs in the job"},
          {"--local-pes", "N",
           "The PEs on a node; with one, all peers are taken to be on the network"}});
@@ -148,7 +149,9 @@ Command tma_command() {
         "Patch",
         {{"--patch", "", "Print the patch as a diff, and the report on standard error"},
          {"--apply", "", "Write the patch to the file"},
-         {"--donation", "SIZE", "recommended (64 KiB a CTA, the default), minimum (32 KiB) or all"},
+         with_choices({"--donation", "SIZE",
+                       "recommended (64 KiB a CTA, the default), minimum (32 KiB) or all"},
+                      {"recommended", "minimum", "all"}),
          {"--direct", "",
           "Put straight from a shared tile that the kernel copies to global memory"},
          {"--private-buffer", "NAME",
@@ -159,10 +162,10 @@ Command tma_command() {
             "Assess a kernel for TMA, patch it, and prove the patch",
             "The compiler's -I and -D flags follow `--`. Without --apply, no file is changed.\n"
             "Exit status: 0 answered, 1 an error was found or --verify rejects the patch, 2 bad "
-            "usage or input,\n3 patch refused or --verify undecided.",
+            "usage or input, 3 patch refused or --verify undecided.",
             {source, target, patch, verify_options(), paired_options(), output_options()},
             run_tma,
-            true,
+            "[-- COMPILER_FLAG...]",
             {"FILE", "", "A CUDA source file"}};
 }
 

@@ -71,17 +71,18 @@ ExitStatus report_tune(const std::string& folder, const Output& output) {
 }
 
 Command tune_command() {
-    return {.name = "tune",
-            .summary = "Search for the fastest settings, and confirm the gain on fresh pairs",
-            .notes =
-                "Examples:\n"
-                "  shmemtune tune --auto --metric 'time ([0-9.]+) us' -- mpirun -n 16 ./app\n"
-                "  shmemtune tune --param CTAS=32,16,64,128 --time 10m -- ./app --ctas {CTAS}\n"
-                "  shmemtune tune --workload put --size 1MiB",
-            .groups = tune_options(),
-            .run = run_tune,
-            .takes_program = true,
-            .operands = {"EVIDENCE", "", "What is known of the nodes; else this one is probed"}};
+    return {
+        .name = "tune",
+        .summary = "Search for the fastest settings, and confirm the gain on fresh pairs",
+        .notes =
+            "Examples:\n"
+            "  shmemtune tune --auto --metric 'time ([0-9.]+) us' -- mpirun -n 16 ./app\n"
+            "  shmemtune tune --param CTAS=32,16,64,128 --time 10m -- ./app --ctas {CTAS}\n"
+            "  shmemtune tune --workload put --size 1MiB",
+        .groups = tune_options(),
+        .run = run_tune,
+        .after_dashes = "[-- PROGRAM...]",
+        .operands = {"[EVIDENCE...]", "", "What is known of the nodes; else this one is probed"}};
 }
 
 }  // namespace shmemtune

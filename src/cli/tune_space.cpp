@@ -13,6 +13,7 @@
 #include "evidence/probe/probe.h"
 #include "experiment/paired/placeholders.h"
 #include "measure/profile/program_place.h"
+#include "model/job.h"
 #include "nvshmem/settings/spelling.h"
 #include "nvshmem/variables.h"
 #include "support/error.h"
@@ -212,8 +213,9 @@ OptionGroup space_options() {
          {"--env", "NAME=v1,v2", "Set a variable; ranges are 1..8, or 32:1024 doubling", true},
          {"--auto", "", "Add the NVSHMEM settings that can matter on this node"},
          {"--keep", "NAME", "Hold a setting, or transport, nics or collectives", true},
-         {"--require", "LIST", "Try only these transports", true},
-         {"--avoid", "LIST", "Never try these", true}}};
+         with_choices({"--require", "LIST", "Try only these transports", true},
+                      all_names<Transport>()),
+         with_choices({"--avoid", "LIST", "Never try these", true}, all_names<Transport>())}};
 }
 
 OptionGroup space_fact_options() {

@@ -162,12 +162,14 @@ std::vector<OptionGroup> workload_options() {
             where.options.push_back(std::move(option));
         }
     }
-    return {{"The geometry of a transfer",
-             {{"--workload", "CALL", "Tune our own benchmark's put, get or put-signal"},
-              {"--size", "LIST", "1MiB, 4K,1M, or 4K:32M to double; else 4K to 256M", true},
-              {"--max-ctas", "N", "The most CTAs that the transfer may take"},
-              {"--rotate", "", "Take the source from past the cache, as a get always does"}}},
-            where};
+    return {
+        {"The geometry of a transfer",
+         {with_choices({"--workload", "CALL", "Tune our own benchmark's put, get or put-signal"},
+                       all_names<workload::Call>()),
+          {"--size", "LIST", "1MiB, 4K,1M, or 4K:32M to double; else 4K to 256M", true},
+          {"--max-ctas", "N", "The most CTAs that the transfer may take"},
+          {"--rotate", "", "Take the source from past the cache, as a get always does"}}},
+        where};
 }
 
 ExitStatus run_workload(const Invocation& invocation, Console& console, const Output& output) {

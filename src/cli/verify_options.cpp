@@ -36,7 +36,9 @@ OptionGroup verify_options() {
              {"--run", "CMD", "Runs it, with any launcher"},
              {"--no-timing", "", "Only check the results and prove that TMA ran"},
              {"--baseline", "FILE", "The unpatched source of a kernel patched by hand"},
-             {"--sanitizer", "TOOLS", "Compute Sanitizer's tools, or none; memcheck,synccheck"},
+             with_choices({"--sanitizer", "TOOLS",
+                           "Compute Sanitizer's tools; memcheck,synccheck by default"},
+                          sanitizer_choices()),
              {"--sanitizer-timeout", "SECONDS", "The limit of each tool; 120 by default"},
              {"--project", "DIR", "The folder to copy; the current one by default"},
              {"--link", "PATH", "Link to this and do not copy it, as it is only read", true}}};
