@@ -65,6 +65,7 @@ target_link_libraries(shmemtune PRIVATE shmemtune_core)
 target_link_options(shmemtune PRIVATE -Wl,--gc-sections)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     target_link_options(shmemtune PRIVATE -static)
+    include(packaging/package.cmake)
 endif()
 
 if(SHMEMTUNE_TESTS)

@@ -21,7 +21,14 @@ install_packages() {
             missing+=("$package")
     done
     ((${#missing[@]} > 0)) || return 0
-    ((EUID == 0)) || as_root=(sudo)
+    if ((EUID != 0)); then
+        if [[ -n ${SHMEMTUNE_NO_SUDO-} ]] || ! command -v sudo >/dev/null; then
+            echo "Some packages are missing. Run this as root, and then try again:" >&2
+            echo "apt-get update && apt-get install --no-install-recommends ${missing[*]}" >&2
+            return 1
+        fi
+        as_root=(sudo)
+    fi
     echo "Installing ${missing[*]}" >&2
     "${as_root[@]}" apt-get update -qq >&2
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
