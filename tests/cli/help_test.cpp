@@ -44,7 +44,8 @@ TEST(Help, OffersTheChoicesThatTheCommandTakes) {
     const std::vector<std::pair<Command, std::string>> cases{
         {advise_command(), " -"},
         {profile_command(), " --dry-run -- app"},
-        {tma_command(), " " + shell_quote(SOURCE_DIR "/examples/dispatch.cu") + " --patch"}};
+        {tma_command(),
+         " " + shell_quote(SOURCE_DIR "/examples/dispatch.cu") + " --kernel dispatch --patch"}};
     int compared = 0;
     for (const auto& [command, rest] : cases) {
         for (const Option& option : flags_of(command)) {

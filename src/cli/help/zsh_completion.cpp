@@ -11,12 +11,12 @@ constexpr std::string_view zsh_frame = R"sh(#compdef shmemtune
 # Written by `shmemtune completion zsh`.
 
 _shmemtune() {{
-    local -a commands specs
+    local -a names specs
     local after_dashes=_files dashes=${{words[(i)--]}}
-    commands=(
+    names=(
 {}    )
     if ((CURRENT == 2)); then
-        if [[ $PREFIX == -* ]]; then compadd -- --help --version; else _describe command commands; fi
+        if [[ $PREFIX == -* ]]; then compadd -- --help --version; else _describe command names; fi
         return
     fi
     case $words[2] in
