@@ -29,4 +29,8 @@ class WheelHook(BuildHookInterface):  # type: ignore[type-arg]  # They vary by r
         build_data["tag"] = "py3-none-" + ".".join(f"{s}_{platform.machine()}" for s in systems)
         build_data["pure_python"] = False
         build_data["shared_scripts"] = {str(stage / "bin" / "shmemtune"): "shmemtune"}
-        build_data["shared_data"] = {str(stage / "share"): "share"}
+        build_data["shared_data"] = {
+            str(path): str(path.relative_to(stage))
+            for path in (stage / "share").rglob("*")
+            if path.is_file()
+        }
