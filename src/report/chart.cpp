@@ -52,11 +52,6 @@ std::string fitted(std::string_view text) {
     return line.substr(0, end) + "...";
 }
 
-std::string axis_title(const Chart::Axis& axis, bool is_log) {
-    return axis.name + (axis.unit.empty() ? "" : " (" + axis.unit + ")") +
-           (is_log ? ", log scale" : "");
-}
-
 std::vector<std::string> plot(const Chart& chart, const Scale& x, const Scale& y) {
     std::vector<std::string> rows(plot_height, std::string(plot_width, ' '));
     for (std::size_t i = 0; i < chart.series.size(); ++i) {
@@ -122,6 +117,11 @@ void add_legend(std::vector<std::string>& lines, const Chart& chart, bool has_ov
 }
 
 }  // namespace
+
+std::string axis_title(const Chart::Axis& axis, bool is_log) {
+    return axis.name + (axis.unit.empty() ? "" : " (" + axis.unit + ")") +
+           (is_log ? ", log scale" : "");
+}
 
 std::vector<std::string> draw_chart(const Chart& chart) {
     std::vector<Chart::Point> shown;

@@ -4,6 +4,7 @@
 #include "views/exports.h"
 #include "views/fleet_view.h"
 #include "views/nics_view.h"
+#include "views/node_figure.h"
 #include "views/prose.h"
 #include "views/transport_view.h"
 
@@ -53,6 +54,7 @@ Document advise_document_with(const Advice& advice, const Job& job, const TmaRep
     document.list({"Doctor: " + doctor_headline(*advice.doctor),
                    "Transport: " + transport_headline(transport), "NICs: " + nics_headline(nics)});
     add_scope(document, advice.fleet, job.on_target);
+    add_mapping_figure(document, advice.fleet.example(), nics);
     add_all_findings(document, advice);
 
     document.heading(2, "Transport");

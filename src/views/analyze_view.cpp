@@ -333,6 +333,7 @@ const ValueFacts* operand_at(const Event& event, std::optional<std::size_t> posi
 Document analyze_document(std::span<const FileAnalysis> files,
                           std::span<const LintFinding> findings) {
     Document document;
+    document.set_title("Analysis of CUDA kernels");
     document.code("text", diagnostics(findings));
     document.paragraph(summary_of(files, findings));
     for (const FileAnalysis& file : files) {

@@ -5,6 +5,7 @@
 #include "report/chart.h"
 #include "support/format.h"
 #include "support/phrases.h"
+#include "views/compare_figures.h"
 #include "views/compare_prose.h"
 #include "views/prose.h"
 
@@ -99,22 +100,6 @@ void add_terms(Document& document, const Attribution& attribution, const Series&
     }
 }
 
-void add_chart(Document& document, const CurveResult& curve) {
-    constexpr std::size_t least_points = 3;
-    if (curve.sizes.size() < least_points) return;
-    Chart chart{"",
-                {"size", curve.a->size_is_bytes ? "bytes" : ""},
-                {"B's time over A's", "change in %"},
-                {{"B"}, {"A"}},
-                true};
-    for (const SizeResult& size : curve.sizes) {
-        const auto x = static_cast<double>(size.contrast.cost.size);
-        chart.series[0].points.push_back({x, 100 * std::expm1(size.slowdown.estimate)});
-        chart.series[1].points.push_back({x, 0});
-    }
-    document.code("text", draw_chart(chart));
-}
-
 void add_curves(Document& document, const Study& study, const Comparison& comparison) {
     if (comparison.curves.empty()) return;
     const Footing footing = study.model.footing;
@@ -148,9 +133,11 @@ void add_curves(Document& document, const Study& study, const Comparison& compar
                                              footing_sentence(study, *curve))
                                  : formatted("B is {}. {} {}", change_phrase(*curve),
                                              cause_sentences(*curve), crossover_sentences(*curve)));
+        if (leads) add_sides_figure(document, *curve);
         document.table(size_table(*curve, study));
         add_terms(document, curve->attribution, *curve->a);
-        if (leads) add_chart(document, *curve);
+        add_fit_figure(document, *curve, footing);
+        add_change_figure(document, *curve, footing, leads);
     }
     if (shown.size() < comparison.curves.size())
         document.paragraph("`--only TEST` or `--format json` gives the other curves by size.");

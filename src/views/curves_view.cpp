@@ -3,7 +3,7 @@
 #include <set>
 #include <span>
 
-#include "report/chart.h"
+#include "report/picture.h"
 #include "support/format.h"
 #include "support/phrases.h"
 #include "support/shell.h"
@@ -19,6 +19,18 @@ constexpr std::size_t most_ranked = 24;
 
 bool has_spread(const Point& point) {
     return point.repetitions > 1 && point.stddev && point.value > 0;
+}
+
+std::optional<Extent> spread_of(const Point& point) {
+    if (!has_spread(point)) return std::nullopt;
+    return Extent{point.value - *point.stddev, point.value + *point.stddev};
+}
+
+std::string spread_caption(const CurveGroup& group) {
+    const bool has_bars = std::ranges::any_of(group.curves, [](const Curve& curve) {
+        return std::ranges::any_of(curve.points, has_spread);
+    });
+    return has_bars ? "Error bars reach one standard deviation each way." : "";
 }
 
 std::string cell_of(const Point& point) {
@@ -130,12 +142,14 @@ void add_chart(Document& document, const CurveGroup& group, const Labels& common
         .title = group.name,
         .x = first.size_is_threads ? Chart::Axis{"threads per block"} : Chart::Axis{"size", "B"},
         .y = {first.metric, first.unit},
-        .log_x = true};
+        .log_x = true,
+        .least_y_ratio = 2};
     for (const Curve& curve : curves_to_chart(group.curves)) {
         auto& series = chart.series.emplace_back();
         if (group.curves.size() > 1) series.name = title_of(curve, common);
         for (const Point& point : curve.points) {
-            series.points.push_back({static_cast<double>(point.size), point.value});
+            series.points.push_back(
+                {static_cast<double>(point.size), point.value, spread_of(point)});
         }
     }
     if (group.curves.size() > most_charted) {
@@ -144,7 +158,7 @@ void add_chart(Document& document, const CurveGroup& group, const Labels& common
                       group.curves.size(), first.higher_is_better ? "peak" : "smallest size",
                       first.labels.contains("route") ? ", each route's best first" : ""));
     }
-    document.code("text", draw_chart(chart));
+    document.figure({chart, spread_caption(group)}, draw_chart(chart));
 }
 
 /// With one size there is nothing to draw: the settings take the rows.
@@ -153,10 +167,15 @@ void add_ranking(Document& document, CurveGroup group, const Labels& common) {
     const Curve& best = group.curves.front();
     Table table{{"setting", value_title(best) + at_size(best, best.points.front())}};
     const std::size_t count = group.curves.size();
+    RowChart bars{{table.header.back()}};
     for (const Curve& curve : std::span(group.curves).first(std::min(count, most_ranked))) {
-        table.rows.push_back({labels_text(curve.labels, common), cell_of(curve.points.front())});
+        const Point& point = curve.points.front();
+        const std::string setting = labels_text(curve.labels, common);
+        table.rows.push_back({setting, cell_of(point)});
+        bars.rows.push_back({setting, point.value, spread_of(point), cell_of(point)});
     }
     document.table(without_empty_columns(std::move(table)));
+    if (count > 2) document.figure({std::move(bars), spread_caption(group)});
     if (count > most_ranked) {
         document.paragraph(formatted("These are the best {} of {}. `--format json` has them all.",
                                      most_ranked, count));

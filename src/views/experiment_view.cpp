@@ -5,6 +5,7 @@
 #include "support/format.h"
 #include "support/phrases.h"
 #include "support/shell.h"
+#include "views/paired_figures.h"
 #include "views/paired_view.h"
 #include "views/prose.h"
 
@@ -68,6 +69,7 @@ void add_trial_timing(Document& document, const Trial& trial) {
                      : formatted(" This node has {} (name, capability, driver): {}.",
                                  count_of(trial.gpus.size(), "GPU"), join(gpus, "; "))));
     document.table(timing_table(*trial.timing, Trial::arm_b, trial.timing->arms[Trial::arm_b]));
+    add_timing_figures(document, *trial.timing, Trial::arm_b, request.paired);
     if (!trial.noise || !request.has_b() || !trial.against_itself->speedup) return;
     document.paragraph(formatted("Against itself, A is {}. {}",
                                  describe_speedup(*trial.against_itself->speedup),

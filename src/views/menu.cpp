@@ -41,6 +41,7 @@ Document bench_menu_document() {
     table.rows.push_back({"rails", "each GPU and NIC pair between two nodes, alone and together"});
     for (const OwnTest& test : own_tests()) tests.push_back(test.name);
     Document document;
+    document.set_title("Benchmarks");
     document.paragraph(
         "Nothing was run. Name what to measure; `shmemtune bench sanity` is the usual start.");
     document.table(std::move(table));

@@ -5,6 +5,7 @@
 #include "views/exports.h"
 #include "views/fleet_view.h"
 #include "views/mapping_table.h"
+#include "views/node_figure.h"
 #include "views/prose.h"
 #include "views/rank_wrappers.h"
 
@@ -182,9 +183,11 @@ void add_nic_reasons(Document& document, int level, const NicAdvice& advice, con
 Document nics_document(const Advice& advice, const Job& job) {
     const NicAdvice& nics = *advice.nics;
     Document document;
+    document.set_title("NICs for NVSHMEM");
     document.paragraph("Resolution: " + nics_headline(nics));
     add_scope(document, advice.fleet, job.on_target);
     add_missing(document, nics);
+    add_mapping_figure(document, advice.fleet.example(), nics);
     add_mapping(document, 2, nics, advice.fleet.example());
     add_answers_by_group(document, advice);
     if (nics.delivery) {

@@ -5,6 +5,7 @@
 #include "support/phrases.h"
 #include "support/shell.h"
 #include "views/fleet_view.h"
+#include "views/node_figure.h"
 #include "views/prose.h"
 
 namespace shmemtune {
@@ -152,6 +153,7 @@ void add_settings(Document& document, int level, const Settings& settings) {
 }
 
 void add_node(Document& document, int level, const Node& node) {
+    add_node_figure(document, node);
     add_gpus(document, level, node);
     add_ports(document, level, node);
     add_nvshmem(document, level, node.software.nvshmem);
@@ -182,6 +184,7 @@ std::vector<SoftwareFact> software_facts(const Software& software) {
 
 Document probe_document(const Fleet& fleet, const Findings& findings, bool on_target) {
     Document document;
+    document.set_title(fleet.has_several() ? "The nodes" : "The node");
     add_scope(document, fleet, on_target);
     if (!fleet.has_several()) {
         document.paragraph(formatted("Read: {}.", join(fleet.example().formats, ", ")));

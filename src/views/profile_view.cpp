@@ -1,6 +1,7 @@
 #include "views/profile_view.h"
 
 #include "measure/profile/profile_files.h"
+#include "report/picture.h"
 #include "support/duration.h"
 #include "support/format.h"
 #include "support/phrases.h"
@@ -162,6 +163,26 @@ void add_ranking(Document& document, const ProfileReport& report) {
         document.paragraph("NVSHMEM's start-up kernels are left out.");
 }
 
+bool is_listed_term(const moves::FloorTerm& term, const moves::Floor& floor) {
+    return term.ns >= floor.ns / 20;
+}
+
+/// Without a telling floor, the gap would be taken for room to gain.
+void add_floor_figure(Document& document, const RankedKernel& kernel) {
+    const moves::KernelAssessment& assessment = *kernel.assessment;
+    if (!assessment.measured_ns || !has_telling_floor(kernel)) return;
+    RowChart bars{{"time of a launch", "\u00b5s"}};
+    const auto add = [&](std::string name, double ns) {
+        bars.rows.push_back({std::move(name), ns / 1000, {}, nanoseconds_text(ns)});
+    };
+    add("measured", *assessment.measured_ns);
+    for (const moves::FloorTerm& term : assessment.floor.terms) {
+        if (is_listed_term(term, assessment.floor))
+            add("floor from " + term.demand.resource, term.ns);
+    }
+    document.figure({std::move(bars), "The longest floor is the kernel's."});
+}
+
 void add_kernel_section(Document& document, const ProfileReport& report,
                         const RankedKernel& kernel) {
     const std::string geometry = geometry_of(kernel.counters);
@@ -173,10 +194,11 @@ void add_kernel_section(Document& document, const ProfileReport& report,
     if (has_floor(kernel)) {
         Table table{{"Resource", "Needs at least"}};
         for (const moves::FloorTerm& term : floor.terms) {
-            if (term.ns >= floor.ns / 20)
+            if (is_listed_term(term, floor))
                 table.rows.push_back({term.demand.resource, nanoseconds_text(term.ns)});
         }
         document.table(std::move(table));
+        add_floor_figure(document, kernel);
         std::vector<std::string> notes;
         for (const std::string& assumption : floor.assumptions)
             notes.push_back(sentence(assumption));

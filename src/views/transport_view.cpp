@@ -126,6 +126,7 @@ void add_transport_reasons(Document& document, int level, const TransportAdvice&
 Document transport_document(const Advice& advice, const Job& job) {
     const TransportAdvice& transport = *advice.transport;
     Document document;
+    document.set_title("Transport for NVSHMEM");
     document.paragraph("Recommendation: " + transport_headline(transport));
     add_scope(document, advice.fleet, job.on_target);
     add_answers_by_group(document, advice);

@@ -13,6 +13,7 @@
 #include "views/exports.h"
 #include "views/paired_view.h"
 #include "views/prose.h"
+#include "views/tune_figure.h"
 #include "views/tune_space_view.h"
 
 namespace shmemtune::tune {
@@ -220,6 +221,7 @@ void add_search_story(Document& document, const Tuning& tuning) {
         noise.deviation > 0 && noise.is_known()
             ? formatted(" The noise of a launch is about {}.", percent_of(noise.deviation, 1))
             : ""));
+    add_search_figure(document, tuning, changes_text);
     document.table(fastest_seen(tuning));
 }
 

@@ -3,6 +3,7 @@
 #include "support/file_tree.h"
 #include "support/format.h"
 #include "support/phrases.h"
+#include "views/paired_figures.h"
 #include "views/paired_view.h"
 #include "views/prose.h"
 
@@ -68,6 +69,8 @@ void add_timing(Document& document, const Verification& seen) {
                                                     : "The baseline is the file as it stands."));
     document.table(
         timing_table(seen.timing->runs, VerifyTiming::patched_arm, "the patch under ENABLE"));
+    add_timing_figures(document, seen.timing->runs, VerifyTiming::patched_arm,
+                       seen.settings.paired);
 }
 
 }  // namespace

@@ -44,6 +44,7 @@ std::string cost_of_plan(const Request& request, const Budget& budget) {
 
 Document plan_document(const Request& request, const Budget& budget) {
     Document document;
+    document.set_title("Plan of the tuning");
     document.paragraph(formatted(
         "Nothing was run. This would tune {} at {}. {} The first run builds the benchmark, in "
         "about 20 s.",

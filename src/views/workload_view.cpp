@@ -9,6 +9,7 @@
 #include "support/phrases.h"
 #include "views/exports.h"
 #include "views/prose.h"
+#include "views/workload_figures.h"
 
 namespace shmemtune::tune::workload {
 namespace {
@@ -245,13 +246,16 @@ std::string describe_crossover(const std::vector<SizeOutcome>& sizes) {
 
 Document report_document(const Report& report) {
     Document document;
+    document.set_title("Tuning of a workload");
     document.paragraph(answer_of(report));
     if (report.outcome.sizes.empty()) {
         add_findings(document, report.findings);
         return document;
     }
     add_best(document, report);
+    add_size_figures(document, report);
     add_fewest_sms(document, report);
+    add_ctas_figure(document, report);
     add_crossover(document, report.outcome.sizes);
     add_findings(document, report.findings);
     add_method(document, report);

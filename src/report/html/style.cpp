@@ -85,11 +85,85 @@ pre.whole code { -webkit-user-select: all; user-select: all; cursor: copy; }
 .diff .added { background: var(--added); font-weight: 700; box-shadow: inset 4px 0 var(--c2); }
 .diff .removed { background: var(--removed); font-style: italic; }
 
+figure { margin: 1.2rem 0; font-size: .85rem; }
+figcaption { margin-top: .4rem; color: var(--soft); }
+figure svg { overflow: visible; }
+figure text { fill: var(--soft); font-size: 12px; }
+.s0 { color: var(--c0); }
+.s1 { color: var(--c1); --dash: 8 4; }
+.s2 { color: var(--c2); --dash: 2 3; }
+.s3 { color: var(--c3); --dash: 9 3 2 3; }
+.s4 { color: var(--c4); --dash: 14 4; }
+.s5 { color: var(--c5); --dash: 4 6; }
+.derived { color: var(--ink); }
+.failure { color: var(--error); }
+.line, .whisker, .marker { stroke: currentColor; stroke-width: 1.5; fill: none; }
+.line { stroke-dasharray: var(--dash); vector-effect: non-scaling-stroke; stroke-linejoin: round; }
+.whisker { stroke-width: 1.2; }
+.marker { fill: currentColor; }
+.s1 .marker, .s3 .marker, .s5 .marker { fill: var(--page); }
+.failure .marker { stroke-width: 2.2; }
+.grid { stroke: var(--grid); }
+.frame { fill: none; stroke: var(--rule); }
+.reference { stroke: var(--soft); stroke-width: 1.2; }
+.shade { fill: var(--soft); opacity: .12; }
+.legend { display: flex; flex-wrap: wrap; gap: .1rem 1.2rem; margin: .3rem 0; }
+.legend > span { min-width: 0; }
+.legend svg, .tip svg { width: 30px; height: 10px; margin-right: .4rem; }
+.plot { position: relative; height: 17rem; margin: .6rem 1.2rem 1.5rem 3.8rem; }
+.plot.staged { margin-top: 1.5rem; }
+.plot > svg { width: 100%; height: 100%; }
+.x-title { color: var(--soft); text-align: center; }
+.stage { position: absolute; bottom: 100%; overflow: hidden; text-overflow: ellipsis;
+  white-space: nowrap; text-align: center; color: var(--soft); font-size: 12px; }
+.at { position: absolute; top: 0; height: 100%; }
+.at:hover { background: #8883; }
+.tip { display: none; position: absolute; z-index: 1; top: .3rem; max-width: 50%;
+  padding: .3rem .6rem; border: 1px solid var(--soft); border-radius: 4px; background: var(--page);
+  pointer-events: none; font-variant-numeric: tabular-nums; }
+.at:hover + .tip { display: block; }
+.rows { display: grid; grid-template-columns: fit-content(35%) 1fr fit-content(30%);
+  column-gap: 1.2rem; align-items: center; margin-top: .3rem; overflow-wrap: anywhere; }
+.rows > svg { width: 100%; height: 1.7rem; }
+.rows .whisker { stroke-width: 2; }
+.bar { fill: currentColor; opacity: .75; }
+.rows .whisker.over { stroke: var(--ink); }
+
+.sheets { display: flex; flex-wrap: wrap; gap: .8rem 1.5rem; }
+.sheets > div { flex: 0 1 calc(50% - .75rem); min-width: min(21rem, 100%); break-inside: avoid; }
+.sheets svg { display: block; width: 100%; margin-top: .2rem; }
+.sheets > div > span { color: var(--soft); }
+.sheets text { font-size: 11px; }
+.domain { fill: var(--panel); stroke: var(--soft); }
+.domain.unplaced { fill: none; stroke-dasharray: 2 4; }
+.cluster { fill: var(--page); stroke: var(--rule); }
+.bus { fill: none; stroke: var(--soft); stroke-width: 1.5; }
+.device rect { fill: var(--page); stroke: var(--soft); }
+.device.used rect { stroke: var(--ink); stroke-width: 1.6; }
+.device .name { fill: var(--ink); font-size: 12px; }
+.device.used .name { font-weight: 700; }
+.device.left-out rect { stroke-dasharray: 3 3; }
+.device.left-out .name { fill: var(--soft); text-decoration: line-through; }
+.link { color: var(--c0); }
+.link.far { color: var(--c1); }
+.link path { fill: none; stroke: currentColor; stroke-width: 2; }
+.link.far path { stroke-dasharray: 6 3; }
+.link:hover path { stroke-width: 4; }
+.link text { fill: currentColor; font-weight: 700; stroke: var(--page); stroke-width: 3;
+  paint-order: stroke; }
+
+@media screen and (max-width: 40rem) {
+  .minor, .stage.minor { display: none; }
+  .sheets > div { flex-grow: 1; }
+  .tip { max-width: 65%; }
+}
 @media print {
   body { max-width: none; padding: 0; font-size: 10pt; }
   nav { display: none; }
   h2, h3, h4 { break-after: avoid; }
   tr, li, figure { break-inside: avoid; }
+  figure:has(.sheets) { break-inside: auto; }
+  .sheets > div { min-width: 0; }
   .scroll, pre { overflow: visible; }
   table { font-size: 8pt; }
   th, td { padding: .15rem .35rem; white-space: normal; }
