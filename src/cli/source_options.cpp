@@ -1,6 +1,5 @@
 #include "cli/source_options.h"
 
-#include <charconv>
 #include <filesystem>
 
 #include "cli/flag_values.h"
@@ -8,6 +7,7 @@
 #include "model/job.h"
 #include "support/error.h"
 #include "support/format.h"
+#include "support/parse_number.h"
 #include "support/phrases.h"
 
 namespace shmemtune {
@@ -85,13 +85,12 @@ Assumptions read_assumptions(const Invocation& invocation) {
             const std::size_t equals = std::min(item.rfind('='), item.size());
             const std::string_view name = trim(item.substr(0, equals));
             const std::string_view digits = trim(item.substr(std::min(equals + 1, item.size())));
-            std::int64_t number = 0;
-            const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-            if (name.empty() || error != std::errc() || end != digits.end()) {
+            const auto number = parse_whole<std::int64_t>(digits);
+            if (name.empty() || !number) {
                 throw UserError(formatted(
                     "--assume takes names with whole numbers, such as n=4096, not '{}'", item));
             }
-            if (assumptions.emplace(name, number).first->second != number)
+            if (assumptions.emplace(name, *number).first->second != *number)
                 throw UserError(formatted("--assume gives {} two values", name));
         }
     }

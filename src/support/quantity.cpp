@@ -9,8 +9,13 @@
 namespace shmemtune {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, double>, 6> time_units{
-    {{"s", 1e9}, {"ms", 1e6}, {"us", 1e3}, {"µs", 1e3}, {"μs", 1e3}, {"ns", 1}}};
+/// The first spelling is its name. A µ may be the micro sign or the Greek letter.
+constexpr auto time_spellings = std::to_array<std::pair<std::string_view, double>>({
+    {"ns nsec nsecs nanoseconds", 1},
+    {"us \u00b5s \u03bcs usec usecs \u00b5sec \u03bcsec microseconds", 1e3},
+    {"ms msec msecs milliseconds", 1e6},
+    {"s sec secs seconds", 1e9},
+});
 
 }  // namespace
 
@@ -28,11 +33,18 @@ std::optional<double> parse_percentage(std::string_view text) {
     return quantity->number / 100;
 }
 
-std::optional<double> nanoseconds_in_unit(std::string_view unit) {
-    for (const auto& [name, nanoseconds] : time_units) {
-        if (iequals(unit, name)) return nanoseconds;
+std::optional<TimeUnit> parse_time_unit(std::string_view text) {
+    const std::string folded = lower(text);
+    for (const auto& [spellings, nanoseconds] : time_spellings) {
+        if (contains(spellings, folded) && includes(words(spellings), folded))
+            return TimeUnit{first_word(spellings), nanoseconds};
     }
     return std::nullopt;
+}
+
+std::optional<double> nanoseconds_in_unit(std::string_view unit) {
+    const auto known = parse_time_unit(unit);
+    return known ? std::optional(known->nanoseconds) : std::nullopt;
 }
 
 std::optional<double> parse_nanoseconds(std::string_view text) {
@@ -41,19 +53,20 @@ std::optional<double> parse_nanoseconds(std::string_view text) {
     return scale ? std::optional(quantity->number * *scale) : std::nullopt;
 }
 
+PrefixedUnit split_prefix(std::string_view unit) {
+    const std::size_t step =
+        unit.empty() ? std::string_view::npos : std::string_view("kmgtp").find(to_lower(unit[0]));
+    if (step == std::string_view::npos) return {1, unit};
+    const bool is_binary = istarts_with(unit.substr(1), "i");
+    return {std::pow(is_binary ? 1024.0 : 1000.0, static_cast<double>(step + 1)),
+            unit.substr(is_binary ? 2 : 1)};
+}
+
 std::optional<double> parse_amount(std::string_view text) {
     const auto quantity = parse_quantity(text);
     if (!quantity) return std::nullopt;
-    std::string_view unit = quantity->unit;
+    auto [scale, unit] = split_prefix(quantity->unit);
     if (unit.ends_with("/s")) unit.remove_suffix(2);
-    const std::size_t prefix =
-        unit.empty() ? std::string_view::npos : std::string_view("kmgtp").find(to_lower(unit[0]));
-    double scale = 1;
-    if (prefix != std::string_view::npos) {
-        const bool is_binary = unit.substr(1).starts_with('i');
-        scale = std::pow(is_binary ? 1024.0 : 1000.0, static_cast<double>(prefix + 1));
-        unit.remove_prefix(is_binary ? 2 : 1);
-    }
     // A small b could be bits or bytes.
     if (unit != "B" && !is_one_of(unit, {"", "bytes", "flop", "flops", "ops"})) return std::nullopt;
     return quantity->number * scale;

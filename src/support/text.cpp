@@ -6,6 +6,8 @@
 #include <cstring>
 #include <numeric>
 
+#include "support/parse_number.h"
+
 namespace shmemtune {
 namespace {
 
@@ -157,11 +159,7 @@ std::optional<std::string_view> text_after(std::string_view text, std::string_vi
 }
 
 std::optional<int> parse_count(std::string_view text, int base) {
-    if (text.empty() || text.front() == '-') return std::nullopt;
-    int value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
-    if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-    return value;
+    return text.starts_with('-') ? std::nullopt : parse_whole<int>(text, base);
 }
 
 std::optional<double> leading_number(std::string_view text) {

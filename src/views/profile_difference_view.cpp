@@ -6,6 +6,7 @@
 #include "report/chart.h"
 #include "support/format.h"
 #include "support/phrases.h"
+#include "support/readable_number.h"
 #include "support/text.h"
 #include "views/prose.h"
 
@@ -15,17 +16,6 @@ namespace {
 constexpr std::size_t most_kernels_compared = 5;
 constexpr std::size_t most_counts_compared = 15;
 constexpr std::size_t most_levels_compared = 8;
-
-/// "426.8k": a table has little room beside a counter's name.
-std::string compact_number(double value) {
-    constexpr std::string_view suffixes = "kMGT";
-    std::size_t steps = 0;
-    double scaled = value;
-    for (; std::abs(scaled) >= (steps == 0 ? 1e4 : 1e3) && steps < suffixes.size(); ++steps)
-        scaled /= 1e3;
-    if (steps > 0) return formatted("{:.4g}{}", scaled, suffixes[steps - 1]);
-    return formatted("{:.{}g}", value, std::abs(value) < 1 ? 2 : 4);
-}
 
 /// A name that is too long for its column loses its middle, since its end tells it from others.
 std::string fitted_metric(std::string_view metric) {

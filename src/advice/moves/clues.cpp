@@ -6,23 +6,9 @@
 #include "advice/moves/kernel_names.h"
 #include "support/duration.h"
 #include "support/format.h"
+#include "support/readable_number.h"
 
 namespace shmemtune::moves {
-namespace {
-
-std::string three_digits(double value) {
-    return value >= 100 ? formatted("{:.0f}", value) : formatted("{:.3g}", value);
-}
-
-std::string in_binary_units(double value) {
-    constexpr std::array units{"B", "KiB", "MiB", "GiB"};
-    constexpr double step = 1024;
-    std::size_t unit = 0;
-    for (; value >= step && unit + 1 < units.size(); ++unit) value /= step;
-    return formatted("{} {}", three_digits(value), units[unit]);
-}
-
-}  // namespace
 
 std::string clue_text(const Clue& clue) {
     if (!clue.value) return "unknown";

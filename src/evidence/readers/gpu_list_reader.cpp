@@ -2,6 +2,7 @@
 
 #include "evidence/readers/gpu_values.h"
 #include "evidence/readers/reader.h"
+#include "support/parse_number.h"
 
 namespace shmemtune {
 namespace {
@@ -55,16 +56,11 @@ bool is_header(const std::vector<std::string_view>& cells) {
     return known.size() >= 2 && known != std::set<std::string>{"index", "name"};
 }
 
-/// A spreadsheet can have written 3 as "3.0".
-std::optional<int> parse_index(std::string_view cell) {
-    return parse_count(cell.ends_with(".0") ? cell.substr(0, cell.size() - 2) : cell);
-}
-
 /// Without a header each value shows by its shape what it is.
 std::string column_by_shape(std::string_view cell, std::size_t position) {
     if (parse_bus_id(cell)) return "pci.bus_id";
     if (istarts_with(cell, "GPU-")) return "uuid";
-    if (position == 0 && parse_index(cell)) return "index";
+    if (position == 0 && parse_count_cell(cell)) return "index";
     if (istarts_with(cell, "NVIDIA ") || istarts_with(cell, "Tesla ")) return "name";
     const auto version = contains(cell, " ") ? std::nullopt : parse_version(cell);
     if (version && version->major >= 300 && version->major < 1000) return "driver_version";
@@ -123,7 +119,7 @@ private:
         if (cells.size() != columns_.size()) return fields;
         for (std::size_t i = 0; i < cells.size(); ++i) {
             const bool is_key = is_one_of(columns_[i], {"index", "pci.bus_id"});
-            if (is_key && !parse_index(cells[i]) && !parse_bus_id(cells[i])) return {};
+            if (is_key && !parse_count_cell(cells[i]) && !parse_bus_id(cells[i])) return {};
             if (!icontains(cells[i], "N/A")) fields[columns_[i]] = cells[i];
         }
         return fields;
@@ -141,7 +137,7 @@ private:
     }
 
     void learn_row(Fields fields, const Line& line) {
-        const auto index = parse_index(fields["index"]);
+        const auto index = parse_count_cell(fields["index"]);
         const auto bus_id = parse_bus_id(fields["pci.bus_id"]);
         if (const auto driver = fields["driver_version"]; parse_version(driver)) {
             draft_.learn(draft_.node.software.gpu_driver, std::string(driver), line.cite(),

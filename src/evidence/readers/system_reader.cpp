@@ -1,16 +1,9 @@
-#include <charconv>
 
 #include "evidence/readers/reader.h"
+#include "support/parse_number.h"
 
 namespace shmemtune {
 namespace {
-
-std::optional<std::uint64_t> parse_whole(std::string_view text, int base) {
-    std::uint64_t number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(number)
-                                                                    : std::nullopt;
-}
 
 /// The mode that the kernel's arguments ask for. Its defaults vary, so silence tells nothing.
 std::optional<IommuMode> iommu_asked_for(const Line& line) {
@@ -68,7 +61,8 @@ private:
     }
 
     void learn_limit(bool is_hard, std::string_view text, std::uint64_t unit, const Line& line) {
-        const auto count = iequals(text, "unlimited") ? unlimited_memlock : parse_whole(text, 10);
+        const auto count =
+            iequals(text, "unlimited") ? unlimited_memlock : parse_whole<std::uint64_t>(text);
         if (!count) return;
         draft_.learn(is_hard ? software_.hard_memlock_bytes : software_.memlock_bytes,
                      *count > unlimited_memlock / unit ? unlimited_memlock : *count * unit,
@@ -79,7 +73,7 @@ private:
     void read_capabilities(const Line& line) {
         constexpr int ipc_lock = 14;
         constexpr int sys_admin = 21;
-        const auto mask = parse_whole(line.value, 16);
+        const auto mask = parse_whole<std::uint64_t>(line.value, 16);
         if (!mask) return;
         software_.ignores_memlock.learn((*mask >> ipc_lock & 1) != 0, line.cite());
         software_.is_administrator.learn((*mask >> sys_admin & 1) != 0, line.cite());

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "experiment/compare/unit.h"
-#include "measure/results/draft.h"
+#include "support/parse_number.h"
 #include "support/text.h"
 
 namespace shmemtune::compare {
@@ -184,7 +184,7 @@ std::optional<PrintedNumber> read_digits(std::string_view digits, char decimal_m
     std::string plain = join(groups, "");
     const std::string all_digits = plain + std::string(fraction);
     plain.append(".").append(fraction).append("0").append(digits.substr(exponent));
-    const auto value = results::parse_number(plain);
+    const auto value = parse_whole<double>(plain);
     if (!value || !std::isfinite(*value)) return std::nullopt;
     const auto significant = static_cast<int>(
         all_digits.size() - std::min(all_digits.find_first_of("123456789"), all_digits.size()));

@@ -1,34 +1,20 @@
 #include "experiment/compare/unit.h"
 
-#include <array>
 #include <cmath>
 
 #include "support/format.h"
+#include "support/quantity.h"
 #include "support/text.h"
 
 namespace shmemtune::compare {
 namespace {
 
-struct TimeUnit {
-    std::string_view spellings;  ///< The first is its name.
-    double microseconds;
-};
-
-constexpr std::array<TimeUnit, 4> time_units{{
-    {"ns nsec nsecs nanoseconds", 1e-3},
-    {"us \xc2\xb5s \xce\xbcs usec usecs \xc2\xb5sec \xce\xbcsec microseconds", 1},
-    {"ms msec msecs milliseconds", 1e3},
-    {"s sec secs seconds", 1e6},
-}};
-
 constexpr std::string_view unit_borders = " \t()[]{},;:_=*#";
 
 std::optional<Unit> time_unit(std::string_view text) {
-    for (const auto& [spellings, microseconds] : time_units) {
-        if (includes(words(spellings), text))
-            return Unit{std::string(first_word(spellings)), Unit::Kind::time, microseconds};
-    }
-    return std::nullopt;
+    const auto time = parse_time_unit(text);
+    if (!time) return std::nullopt;
+    return Unit{std::string(time->name), Unit::Kind::time, time->nanoseconds / 1000};
 }
 
 /// "gb" of "gb/s".

@@ -9,6 +9,7 @@
 #include "support/error.h"
 #include "support/format.h"
 #include "support/line_reader.h"
+#include "support/parse_number.h"
 #include "support/phrases.h"
 #include "support/text.h"
 
@@ -53,11 +54,6 @@ struct NcuColumns {
 
 std::string_view cell_at(const Cells& cells, std::size_t column) {
     return column < cells.size() ? std::string_view(cells[column]) : "";
-}
-
-/// A table library may have saved 7 as "7.0".
-std::optional<int> whole_number(std::string_view cell) {
-    return parse_count(cell.ends_with(".0") ? cell.substr(0, cell.size() - 2) : cell);
 }
 
 std::optional<NcuColumns> read_ncu_heading(std::string_view line) {
@@ -131,7 +127,7 @@ private:
         const Cells cells = split_csv(text, columns.separator);
         const std::string_view id = cell_at(cells, columns.id);
         if (cell_at(cells, columns.kernel).empty()) {
-            if (whole_number(id) && cells.size() == columns.names.size())
+            if (parse_count_cell(id) && cells.size() == columns.names.size())
                 throw InputError(name_, line_, "the row has no kernel name");
             const bool is_units = !columns.is_long() && id.empty() &&
                                   cells.size() * 2 > columns.names.size() &&
@@ -139,7 +135,7 @@ private:
             if (is_units) (columns_->units = cells).resize(columns.names.size());
             return is_units;
         }
-        if (!whole_number(columns.id != no_column ? id : cell_at(cells, columns.count)))
+        if (!parse_count_cell(columns.id != no_column ? id : cell_at(cells, columns.count)))
             return false;
         const std::size_t needed = columns.is_long() ? columns.value + 1 : columns.names.size();
         const bool is_cut = ends_inside_quotes(text, columns.separator);
@@ -170,7 +166,7 @@ private:
         const NcuColumns& columns = *columns_;
         const auto process = words(cell_at(cells, columns.process), "[] ");
         ProfiledLaunch next{
-            .process = process.empty() ? 0 : whole_number(process.front()).value_or(0),
+            .process = process.empty() ? 0 : parse_count_cell(process.front()).value_or(0),
             .host = std::string(cell_at(cells, columns.host)),
             .device = std::string(cell_at(cells, columns.device)),
             .id = formatted("{}.{}", tables_, cell_at(cells, columns.id)),
@@ -178,7 +174,7 @@ private:
             .grid = read_dimensions(cell_at(cells, columns.grid)),
             .block = read_dimensions(cell_at(cells, columns.block)),
             .count =
-                std::clamp(whole_number(cell_at(cells, columns.count)).value_or(1), 1, 1 << 24),
+                std::clamp(parse_count_cell(cell_at(cells, columns.count)).value_or(1), 1, 1 << 24),
             .line = line_};
         const auto identity = [](const ProfiledLaunch& launch) {
             return std::tie(launch.id, launch.process, launch.device, launch.signature, launch.grid,

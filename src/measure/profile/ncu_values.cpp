@@ -1,8 +1,6 @@
 #include "measure/profile/ncu_values.h"
 
-#include <charconv>
-#include <cmath>
-
+#include "support/parse_number.h"
 #include "support/quantity.h"
 #include "support/signature.h"
 #include "support/text.h"
@@ -88,29 +86,8 @@ std::optional<double> nanoseconds_in(std::string_view unit) {
 }
 
 double prefix_scale(std::string_view unit) {
-    if (unit.empty()) return 1;
-    const std::size_t place = std::string_view("kmgt").find(to_lower(unit.front()));
-    if (place == std::string_view::npos) return 1;
-    const double power = static_cast<double>(place) + 1;
-    if (iequals(unit.substr(1), "ib")) return std::pow(1024.0, power);
-    return is_one_of(unit.substr(1), {"byte", "bytes", "b", "hz"}) ? std::pow(1e3, power) : 1;
-}
-
-std::optional<double> read_with(std::string_view text, char decimal, char grouping) {
-    const std::size_t end = std::min(text.find_first_of("eE"), text.find(decimal));
-    const std::string_view whole = text.substr(0, end);
-    std::string plain;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        if (text[at] != grouping && text[at] != ' ' && text[at] != '\'') {
-            plain += text[at] == decimal ? '.' : text[at];
-        } else if (at >= whole.size() || (whole.size() - at) % 4 != 0 || whole.starts_with('0')) {
-            return std::nullopt;
-        }
-    }
-    double value = 0;
-    const auto [stop, error] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
-    if (error != std::errc() || *stop != '\0' || !std::isfinite(value)) return std::nullopt;
-    return value;
+    const auto [scale, base] = split_prefix(unit);
+    return is_one_of(base, {"byte", "bytes", "b", "hz"}) ? scale : 1;
 }
 
 /// Where the bracket opens that the text's last character closes, or its size.
@@ -129,7 +106,7 @@ Readings read_either_way(std::string_view cell) {
     // Instance values follow in brackets, and a spreadsheet may add the percent sign.
     cell = trim(cell.substr(0, cell.find_first_of("({")), " %");
     if (cell.empty() || !(is_digit(cell.front()) || cell.front() == '-')) return {};
-    return {read_with(cell, '.', ','), read_with(cell, ',', '.')};
+    return {parse_grouped(cell, '.'), parse_grouped(cell, ',')};
 }
 
 double unit_scale(std::string_view unit) {

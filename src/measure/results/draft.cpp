@@ -1,10 +1,10 @@
 #include "measure/results/draft.h"
 
-#include <charconv>
 #include <cmath>
 
 #include "measure/results/samples.h"
 #include "support/format.h"
+#include "support/parse_number.h"
 
 namespace shmemtune::results {
 namespace {
@@ -12,14 +12,6 @@ namespace {
 constexpr std::size_t most_findings = 200;
 constexpr std::size_t most_citations = 20;
 constexpr std::size_t longest_citation = 1000;
-
-template <typename Number>
-std::optional<Number> parse_whole(std::string_view text) {
-    Number value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-    return value;
-}
 
 std::string metric_of(const Curve& curve) {
     if (icontains(curve.metric, "rate") || icontains(curve.unit, "MMPS") ||

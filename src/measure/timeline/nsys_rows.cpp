@@ -1,10 +1,11 @@
 #include "measure/timeline/nsys_rows.h"
 
-#include <charconv>
 #include <cmath>
 
 #include "support/error.h"
 #include "support/format.h"
+#include "support/parse_number.h"
+#include "support/quantity.h"
 
 namespace shmemtune::timeline {
 namespace {
@@ -14,21 +15,6 @@ constexpr double longest_duration = 1e15;
 /// With `--ts-normalize`, stamps count from 1970.
 constexpr long double latest_stamp = 4e18L;
 constexpr std::size_t max_devices = 1024;
-
-struct Unit {
-    std::string_view spellings;
-    double scale;
-};
-
-constexpr auto units = std::to_array<Unit>({
-    {"ns nsec b b/s", 1},
-    {"us usec \xc2\xb5s \xce\xbcs kb kb/s", 1e3},
-    {"ms msec mb mb/s mbps", 1e6},
-    {"s sec gb gb/s gbps", 1e9},
-    {"kib kib/s", 1 << 10},
-    {"mib mib/s", 1 << 20},
-    {"gib gib/s", 1 << 30},
-});
 
 struct OperationName {
     std::string_view spellings;
@@ -55,31 +41,12 @@ Operation operation_of(std::string_view name) {
 
 /// Commas that part thousands are dropped. A decimal comma is known only between semicolons.
 std::optional<long double> parse_cell(std::string_view text, char separator) {
-    std::int64_t whole = 0;
-    const char* const last = text.data() + text.size();
-    if (const auto [end, error] = std::from_chars(text.data(), last, whole);
-        end == last && error == std::errc()) {
-        return whole;
-    }
-    std::string plain;
+    if (const auto whole = parse_whole<std::int64_t>(text)) return *whole;
+    // A spreadsheet that wrote an exponent has dropped digits.
+    if (icontains(text, "e")) return std::nullopt;
     const bool decimal_comma =
         separator == ';' && !contains(text, ".") && std::ranges::count(text, ',') == 1;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const bool parts_thousands =
-            text[at] == ',' && !contains(plain, ".") &&
-            std::min(text.find_first_of(",.", at + 1), text.size()) == at + 4;
-        if (decimal_comma && text[at] == ',') {
-            plain += '.';
-        } else if (!parts_thousands) {
-            plain += text[at];
-        }
-    }
-    double value = 0;
-    const char* const plain_end = plain.data() + plain.size();
-    const auto [end, error] =
-        std::from_chars(plain.data(), plain_end, value, std::chars_format::fixed);
-    if (end != plain_end || error != std::errc() || !std::isfinite(value)) return std::nullopt;
-    return value;
+    return parse_grouped(text, decimal_comma ? ',' : '.');
 }
 
 class Row {
@@ -188,9 +155,9 @@ private:
     [[nodiscard]] double scale(Field field) const {
         const std::string& unit = heading_[field]->unit;
         if (unit.empty() || unit == "ns") return 1;
-        for (const Unit& known : units) {
-            if (includes(words(known.spellings), lower(unit))) return known.scale;
-        }
+        if (const auto nanoseconds = nanoseconds_in_unit(unit)) return *nanoseconds;
+        if (const auto [bytes, base] = split_prefix(unit); is_one_of(base, {"b", "b/s", "bps"}))
+            return bytes;
         fail(field, formatted("has the unknown unit `{}`. Export with `--timeunit nsec`", unit));
     }
 
