@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/source_options.h"
 #include "cli/tma_options.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/phrases.h"
 #include "views/advice_json.h"
@@ -37,7 +38,7 @@ Workload read_kernel(const Invocation& invocation, const std::string& path,
     for (const KernelProfile& profile : profiles) {
         const std::string name =
             profile.kernel->full_name.substr(0, profile.kernel->full_name.find('<'));
-        if (!includes(names, name)) names.push_back(name);
+        add_once(names, name);
     }
     if (names.empty())
         throw InputError(

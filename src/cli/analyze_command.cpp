@@ -5,6 +5,7 @@
 #include "advice/kernel/analysis.h"
 #include "cli/output.h"
 #include "cli/source_options.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "views/analyze_view.h"
@@ -58,7 +59,7 @@ std::vector<FileOutcome> analyze_paths(const Invocation& invocation,
     const Target target = read_target(invocation);
     std::vector<std::string> paths;
     for (const std::string& path : invocation.operands) {
-        if (!includes(paths, path)) paths.push_back(path);
+        add_once(paths, path);
     }
     std::vector<FileOutcome> outcomes(paths.size());
     std::atomic<std::size_t> next = 0;
@@ -103,8 +104,7 @@ ExitStatus run_analyze(const Invocation& invocation, Console& console) {
     for (FileOutcome& outcome : analyze_paths(invocation, assumptions)) {
         files.push_back(std::move(outcome.analysis));
         names.insert(names.end(), outcome.kernel_names.begin(), outcome.kernel_names.end());
-        if (!outcome.refusal.empty() && !includes(refusals, outcome.refusal))
-            refusals.push_back(outcome.refusal);
+        if (!outcome.refusal.empty()) add_once(refusals, outcome.refusal);
     }
     if (std::ranges::none_of(files, [](const auto& one) { return one.file != nullptr; }))
         throw UserError(join(refusals, "\nshmemtune: "));

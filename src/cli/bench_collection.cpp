@@ -13,6 +13,7 @@
 #include "measure/package/rails.h"
 #include "measure/package/store.h"
 #include "measure/package/variants.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/file_tree.h"
 #include "support/folder_lock.h"
@@ -69,8 +70,7 @@ private:
     void record_build_options() {
         std::vector<std::string> prefixes;
         for (const BenchVariant& variant : setup_.variants) {
-            if (!includes(prefixes, variant.toolchain.prefix))
-                prefixes.push_back(variant.toolchain.prefix);
+            add_once(prefixes, variant.toolchain.prefix);
         }
         for (std::size_t i = 0; i < setup_.variants.size(); ++i) {
             const std::string& prefix = setup_.variants[i].toolchain.prefix;

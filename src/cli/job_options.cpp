@@ -3,6 +3,7 @@
 #include "cli/flag_values.h"
 #include "evidence/intake/inputs.h"
 #include "model/node.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/line_reader.h"
@@ -18,7 +19,7 @@ std::vector<Transport> read_transports(const Invocation& invocation, std::string
     for (const std::string& name : list_flag(invocation, flag)) {
         const auto transport =
             static_cast<Transport>(choice_index(flag, name, all_names<Transport>()));
-        if (!includes(transports, transport)) transports.push_back(transport);
+        add_once(transports, transport);
     }
     return transports;
 }

@@ -5,6 +5,7 @@
 #include "cli/flag_values.h"
 #include "evidence/probe/installations.h"
 #include "model/job.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/parse_number.h"
@@ -144,7 +145,7 @@ void refuse_kernel_name(std::string_view name, const std::vector<std::string>& k
     std::vector<std::string> instances;
     for (const std::string& full : known) {
         const std::string plain = full.substr(0, full.find('<'));
-        if (!includes(names, plain)) names.push_back(plain);
+        add_once(names, plain);
         if (plain.ends_with(stem) && plain != full) instances.push_back(full);
     }
     std::ranges::stable_partition(names, [&](const auto& one) { return icontains(one, stem); });

@@ -2,6 +2,7 @@
 
 #include "cli/flag_values.h"
 #include "cli/source_options.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/shell.h"
@@ -21,7 +22,7 @@ std::string layout_for(const LaidOutFile& file, const std::string& name) {
             layout.instances, [&](const Kernel& one) { return is_named(one, name); });
         if (meant == layout.instances.end()) continue;
         const std::string& match = contains(name, "<") ? meant->full_name : layout.name;
-        if (!includes(matches, match)) matches.push_back(match);
+        add_once(matches, match);
     }
     if (matches.size() == 1 || includes(matches, name))
         return matches.size() == 1 ? matches[0] : name;
@@ -36,9 +37,7 @@ std::string layout_for(const LaidOutFile& file, const std::string& name) {
 std::vector<std::string> select_layouts(const LaidOutFile& file,
                                         const std::vector<std::string>& names) {
     std::vector<std::string> selected;
-    const auto select = [&](const std::string& name) {
-        if (!includes(selected, name)) selected.push_back(name);
-    };
+    const auto select = [&](const std::string& name) { add_once(selected, name); };
     for (const std::string& name : names) select(layout_for(file, name));
     for (const KernelLayout& layout : file.kernels) {
         if (names.empty() && tma::has_tma_calls(layout)) select(layout.name);

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "nvshmem/variables.h"
+#include "support/add_once.h"
 
 namespace shmemtune {
 namespace {
@@ -70,7 +71,7 @@ Picks ports_in_use(const Picks& picks, const SlotList& slots, std::size_t limit,
         auto& ports = used.emplace_back();
         for (const std::size_t slot : own) {
             const std::size_t port = slots.ports[slot];
-            if (ports.size() < limit && !includes(ports, port)) ports.push_back(port);
+            if (ports.size() < limit) add_once(ports, port);
         }
         if (even) limit = ports.size();
     }

@@ -19,7 +19,7 @@ bool holds(const Function& function, TokenIndex token) {
 }
 
 /// A macro that is used once counts once.
-void add_once(std::vector<Gap>& gaps, const Gap& gap) {
+void add_gap_once(std::vector<Gap>& gaps, const Gap& gap) {
     const auto is_same = [&](const Gap& other) {
         return other.id == gap.id && other.place.line == gap.place.line &&
                other.place.file == gap.place.file && other.message == gap.message;
@@ -37,7 +37,7 @@ public:
         check_errors();
         check_skipped_regions();
         for (TokenIndex token = 1; token < unit_.tokens.size(); ++token) check_token(token);
-        for (const Gap& gap : host_.gaps) add_once(gaps_, gap);
+        for (const Gap& gap : host_.gaps) add_gap_once(gaps_, gap);
         check_language();
         return std::move(gaps_);
     }
@@ -60,14 +60,14 @@ private:
         bool is_reached = false;
         for (LoweredKernel& kernel : kernels_) {
             if (!reaches(kernel, token)) continue;
-            add_once(kernel.kernel.gaps, gap);
+            add_gap_once(kernel.kernel.gaps, gap);
             is_reached = true;
         }
         return is_reached;
     }
 
     void add(TokenIndex token, const Gap& gap) {
-        if (!add_to_kernels(token, gap)) add_once(gaps_, gap);
+        if (!add_to_kernels(token, gap)) add_gap_once(gaps_, gap);
     }
 
     /// The error that most likely lost the token: the nearest one.
@@ -137,10 +137,10 @@ private:
                     return holds(*function, region.token) && region.token < function->last;
                 };
                 if (std::ranges::none_of(kernel.reached, surrounds)) continue;
-                add_once(kernel.kernel.gaps, gap);
+                add_gap_once(kernel.kernel.gaps, gap);
                 is_reached = true;
             }
-            if (!is_reached) add_once(gaps_, gap);
+            if (!is_reached) add_gap_once(gaps_, gap);
         }
     }
 
@@ -160,7 +160,7 @@ private:
                 add_to_kernels(token, gap("lost-return", "a return"));
             }
         } else if (word == "annotate" && trim(text(token + 2), "\"") == syntax::kernel_mark) {
-            add_once(gaps_, gap("lost-kernel", "a kernel"));
+            add_gap_once(gaps_, gap("lost-kernel", "a kernel"));
         } else if (text(token + 1) == "(" || text(token + 1) == "<") {
             const bool is_scoped = token > 2 && text(token - 2) == "nvshmemx";
             if (!word.starts_with("nvshmem") && !word.starts_with("tile_")) return;
@@ -182,14 +182,14 @@ private:
                  formatted("{} takes a handle, so which kernel it starts is unknown", form),
                  place});
         } else if (form == "<<<" && add_launch_from_tokens(unit_, token, kernels_)) {
-            add_once(gaps_, {"partial-launch",
-                             "this launch was read from its text alone" + cause(token), place});
+            add_gap_once(gaps_, {"partial-launch",
+                                 "this launch was read from its text alone" + cause(token), place});
         } else {
             const bool is_parsed = unit_.errors.empty() || unit_.tokens[token].is_in_tree;
-            add_once(gaps_, {"lost-launch",
-                             is_parsed ? "which kernel this launches is not known"
-                                       : "a launch could not be followed" + cause(token),
-                             place});
+            add_gap_once(gaps_, {"lost-launch",
+                                 is_parsed ? "which kernel this launches is not known"
+                                           : "a launch could not be followed" + cause(token),
+                                 place});
         }
     }
 

@@ -1,5 +1,6 @@
 #include "views/analyze_view.h"
 
+#include "support/add_once.h"
 #include "support/file_tree.h"
 #include "support/format.h"
 #include "support/phrases.h"
@@ -14,8 +15,8 @@ using Family = std::vector<const KernelAnalysis*>;
 constexpr std::size_t most_alternatives = 4;
 constexpr std::size_t longest_expression = 60;
 
-void add_once(Texts& texts, std::string text) {
-    if (!text.empty() && !includes(texts, text)) texts.push_back(std::move(text));
+void add_text_once(Texts& texts, std::string text) {
+    if (!text.empty()) add_once(texts, std::move(text));
 }
 
 /// What differs between instantiations or launches.
@@ -118,9 +119,10 @@ std::string completion_of(const KernelCall::Run& run, const std::string& home) {
     Texts calls;
     for (const std::size_t index : run.event->completed_by) {
         const Event& event = run.profile->events[index];
-        add_once(calls, formatted("`{}` at {}, by {}", event.statement->api->name,
-                                  where(event.statement->place, home),
-                                  event.issuers == "unknown" ? "unknown threads" : event.issuers));
+        add_text_once(calls,
+                      formatted("`{}` at {}, by {}", event.statement->api->name,
+                                where(event.statement->place, home),
+                                event.issuers == "unknown" ? "unknown threads" : event.issuers));
     }
     if (!calls.empty()) return join(calls, "; ");
     return run.profile->kernel->gaps.empty() ? "none in this kernel" : "none that could be seen";
@@ -170,7 +172,7 @@ void add_call(Document& document, const FoldedCall& call, const std::string& hom
     Texts items;
     const auto add = [&](std::string_view label, const auto& describe) {
         Texts texts;
-        for (const KernelCall::Run& run : call.runs) add_once(texts, describe(run));
+        for (const KernelCall::Run& run : call.runs) add_text_once(texts, describe(run));
         if (!texts.empty()) items.push_back(formatted("{}: {}", label, alternatives(texts)));
     };
     add("issued by", [](const auto& run) { return issuers_of(*run.event); });
@@ -204,13 +206,13 @@ std::string describe_launches(const std::vector<const LaunchSite*>& sites,
     Texts beside;
     std::map<std::string, Texts> places;
     for (const LaunchSite* site : sites) {
-        add_once(grids, dimensions_of(site->grid));
-        add_once(blocks, dimensions_of(site->block));
+        add_text_once(grids, dimensions_of(site->grid));
+        add_text_once(blocks, dimensions_of(site->block));
         if (site->shared_bytes.number != 0)
-            add_once(shared, value_text(site->shared_bytes.number, site->shared_bytes.text));
+            add_text_once(shared, value_text(site->shared_bytes.number, site->shared_bytes.text));
         for (const OutsideCall& call : site->calls_beside) {
-            add_once(beside, call.api.name);
-            add_once(places[call.api.name], where(call.place, home));
+            add_text_once(beside, call.api.name);
+            add_text_once(places[call.api.name], where(call.place, home));
         }
     }
     for (std::string& name : beside) name = formatted("`{}` ({})", name, join(places[name], ", "));
@@ -234,10 +236,10 @@ Texts facts_of(const Family& family) {
         for (const LaunchSite& site : kernel.launches)
             sites[{site.place.file, site.place.line}].push_back(&site);
         const std::string fixed = formatted("{} static bytes", kernel.static_shared_bytes);
-        add_once(shared, kernel.static_shared_bytes == 0
-                             ? (kernel.uses_dynamic_shared ? "dynamic" : "none")
-                         : kernel.uses_dynamic_shared ? fixed + ", and dynamic"
-                                                      : fixed);
+        add_text_once(shared, kernel.static_shared_bytes == 0
+                                  ? (kernel.uses_dynamic_shared ? "dynamic" : "none")
+                              : kernel.uses_dynamic_shared ? fixed + ", and dynamic"
+                                                           : fixed);
     }
     Texts items;
     if (family.size() > 1) items.push_back(count_of(family.size(), "instantiation"));
@@ -316,8 +318,8 @@ std::string summary_of(std::span<const FileAnalysis> files, std::span<const Lint
 void add_unreached(Document& document, const SourceFile& file) {
     Texts items;
     for (const OutsideCall& call : file.unreached_calls) {
-        add_once(items, formatted("`{}` at {}, in `{}`: {}", call.api.name, where(call.place, ""),
-                                  call.function, kind_of(call.api)));
+        add_text_once(items, formatted("`{}` at {}, in `{}`: {}", call.api.name,
+                                       where(call.place, ""), call.function, kind_of(call.api)));
     }
     if (items.empty()) return;
     document.heading(2, formatted("Calls with no known kernel ({})", base_name(file.path)));

@@ -3,6 +3,7 @@
 #include "measure/collect/resume.h"
 #include "measure/package/gpu_health.h"
 #include "measure/package/rails.h"
+#include "support/add_once.h"
 #include "support/format.h"
 #include "support/phrases.h"
 #include "support/shell.h"
@@ -139,7 +140,7 @@ void add_environment(Document& document, const Plan& plan, const Assessment& ass
         for (const Node& node : stage.nodes) {
             std::string item = formatted("{}: {}, driver {}.", node.hostname, summary_of(node),
                                          node.software.gpu_driver.value_or("unknown"));
-            if (!includes(items, item)) items.push_back(std::move(item));
+            add_once(items, std::move(item));
         }
     }
     Items build;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/add_once.h"
 #include "support/text.h"
 
 namespace shmemtune::moves {
@@ -74,7 +75,7 @@ Clue clue_of(std::string_view id, std::string_view label, ClueUnit unit, const D
 
 void add_missing(std::vector<std::string>& names, const std::vector<std::string>& more) {
     for (const auto& name : more) {
-        if (!includes(names, name)) names.push_back(name);
+        add_once(names, name);
     }
 }
 

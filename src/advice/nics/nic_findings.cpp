@@ -4,6 +4,7 @@
 #include <set>
 
 #include "nvshmem/variables.h"
+#include "support/add_once.h"
 #include "support/format.h"
 #include "support/phrases.h"
 
@@ -238,7 +239,7 @@ private:
                 if (includes(own, at.id) || distance(pe, at.id) != distance(pe, own.back()))
                     continue;
                 spare_ties |= !uses(advice_.mapping, at.id);
-                if (!includes(pes, static_cast<int>(pe))) pes.push_back(static_cast<int>(pe));
+                add_once(pes, static_cast<int>(pe));
             }
         }
         if (pes.empty()) return;

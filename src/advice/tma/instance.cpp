@@ -1,5 +1,6 @@
 #include "advice/tma/instance.h"
 
+#include "support/add_once.h"
 #include "support/format.h"
 
 namespace shmemtune::tma {
@@ -32,7 +33,7 @@ std::optional<LoneInstance> lone_instance(const KernelLayout& layout, std::strin
             if (own[i] != theirs[i]) test = test_for(layout.template_parameters[i], own[i]);
         }
         if (test.empty()) return std::nullopt;
-        if (!includes(tests, test)) tests.push_back(std::move(test));
+        add_once(tests, std::move(test));
     }
     LoneInstance lone{layout, join(tests, " && ")};
     std::erase_if(lone.layout.instances,

@@ -2,6 +2,7 @@
 
 #include "advice/kernel/launch.h"
 #include "source/raw_text.h"
+#include "support/add_once.h"
 #include "support/format.h"
 
 namespace shmemtune::tma {
@@ -87,9 +88,7 @@ private:
         });
     }
 
-    void doubt(std::string text) {
-        if (!includes(unverified_, text)) unverified_.push_back(std::move(text));
-    }
+    void doubt(std::string text) { add_once(unverified_, std::move(text)); }
 
     void check_room(const Occupancy& row) {
         const std::int64_t room = sm_.shared_bytes - driver_bytes - bytes_of(donation_);

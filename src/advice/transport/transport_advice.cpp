@@ -2,6 +2,7 @@
 
 #include "advice/transport/gates.h"
 #include "nvshmem/deepep.h"
+#include "support/add_once.h"
 #include "support/format.h"
 #include "support/phrases.h"
 
@@ -21,8 +22,7 @@ Ranking rank(const TransportAdvice& advice, const Situation& situation) {
     Ranking ranking;
     for (const Transport transport : order) {
         const Candidate* candidate = &advice.candidate(transport);
-        if (candidate->outcome() != Outcome::failed && !includes(ranking, candidate))
-            ranking.push_back(candidate);
+        if (candidate->outcome() != Outcome::failed) add_once(ranking, candidate);
     }
     return ranking;
 }

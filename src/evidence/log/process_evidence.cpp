@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "model/node.h"
+#include "support/add_once.h"
 
 namespace shmemtune {
 namespace {
@@ -63,7 +64,7 @@ void ProcessEvidence::read(LogMeaning meaning, LogEntry& entry, const PatternMat
     } else if (meaning == nic_used && nics_used_.size() < most_processes) {
         auto& nics = nics_used_[*number];
         const std::string_view name = match.values[1].substr(0, longest_name);
-        if (nics.size() < most_nics_each && !includes(nics, name)) nics.emplace_back(name);
+        if (nics.size() < most_nics_each) add_once(nics, name);
     } else if (meaning == perftest_pe && perftest_processes_.size() < most_processes) {
         perftest_processes_.push_back(
             {.tag = entry.line().source, .pe = number, .evidence = entry.cite()});
@@ -85,7 +86,7 @@ void ProcessEvidence::name_nics(LoggedProcess& process) const {
     const bool has_one = process.slots.empty() && lists.device_of_slot.size() == 1;
     for (const int slot : has_one ? std::set{0} : process.slots) {
         const auto name = lists.name_in(slot);
-        if (name && !includes(process.nics, *name)) process.nics.push_back(*name);
+        if (name) add_once(process.nics, *name);
         if (name) continue;
         // Where the lists differ, one slot number is not one NIC.
         const auto device = lists.device_of_slot.find(slot);

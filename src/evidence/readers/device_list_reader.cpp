@@ -1,5 +1,6 @@
 #include "evidence/readers/nic_values.h"
 #include "evidence/readers/reader.h"
+#include "support/add_once.h"
 
 namespace shmemtune {
 namespace {
@@ -55,7 +56,7 @@ private:
                                         : is_guid(line.word(1)) || has_hidden_guid(line);
         if (!is_entry) return false;
         const std::string& name = draft_.nic(line.word(0), line.cite()).name;
-        if (!includes(listing_->names, name)) listing_->names.push_back(name);
+        add_once(listing_->names, name);
         return true;
     }
 

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/phrases.h"
@@ -34,9 +35,7 @@ std::vector<Column> columns_of(const Matrix& matrix, NodeDraft& draft) {
             column.gpu = &draft.gpu(*index, matrix.header);
         } else {
             column.nic = &nic_of(label, matrix, draft);
-            if (!includes(draft.nics_in_matrix, column.nic->name)) {
-                draft.nics_in_matrix.push_back(column.nic->name);
-            }
+            add_once(draft.nics_in_matrix, column.nic->name);
         }
         if (!devices.insert(column.gpu ? static_cast<void*>(column.gpu) : column.nic).second) {
             throw InputError(matrix.header->file, matrix.header->line,

@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "evidence/readers/nic_values.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/format.h"
 
@@ -78,7 +79,7 @@ void NodeDraft::report(Finding finding) {
 
 void NodeDraft::recognise(std::string_view format) {
     ++recognised_lines_;
-    if (!includes(node.formats, format)) node.formats.emplace_back(format);
+    add_once(node.formats, format);
 }
 
 void NodeDraft::offer(DeviceListing listing) {

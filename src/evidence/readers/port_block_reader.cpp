@@ -1,5 +1,6 @@
 #include "evidence/readers/nic_values.h"
 #include "evidence/readers/reader.h"
+#include "support/add_once.h"
 
 namespace shmemtune {
 namespace {
@@ -42,7 +43,7 @@ private:
                 const bool all = is_one_of(line.origin.command, {"ibv_devinfo", "ibv_devinfo -v"});
                 listing_ = {{}, line.cite(), all};
             }
-            if (!includes(listing_.names, nic_->name)) listing_.names.push_back(nic_->name);
+            add_once(listing_.names, nic_->name);
         } else if (is_one_of(line.word(0), {"CA", "CA:"}) && line.words.size() == 2 &&
                    !unquoted(line.word(1)).empty() && unquoted(line.word(1)) != line.word(1)) {
             open(unquoted(line.word(1)), "ibstat", line);

@@ -1,5 +1,6 @@
 #include "evidence/readers/nic_values.h"
 #include "evidence/readers/reader.h"
+#include "support/add_once.h"
 #include "support/shell.h"
 
 namespace shmemtune {
@@ -91,7 +92,7 @@ private:
         }
         // The kernel's order, which libibverbs usually follows.
         if (links_.names.empty()) links_.evidence = inferred_from(line.cite());
-        if (!includes(links_.names, nic.name)) links_.names.push_back(nic.name);
+        add_once(links_.names, nic.name);
     }
 
     void read_collector_row(const Line& line) {

@@ -12,7 +12,7 @@ constexpr auto how_to_interleave =
     "experiment` "
     "any two commands.";
 
-void add_once(Findings& findings, Finding finding) {
+void add_caveat_once(Findings& findings, Finding finding) {
     if (std::ranges::count(findings, finding.message, &Finding::message) == 0)
         findings.push_back(std::move(finding));
 }
@@ -56,34 +56,37 @@ void add_footing(Findings& findings, const Study& study) {
 void add_matching(Findings& findings, const Comparison& comparison) {
     const Matching& matching = comparison.matching;
     if (const auto names = matching.undeclared(); !names.empty()) {
-        add_once(findings,
-                 {"not-matched", Severity::error,
-                  formatted("The two differ in {}, which was not declared.", list_of(names)),
-                  formatted("If that is what you mean to compare, add `--vary {}`.",
-                            shell_quote(join(names, ",")))});
+        add_caveat_once(findings,
+                        {"not-matched", Severity::error,
+                         formatted("The two differ in {}, which was not declared.", list_of(names)),
+                         formatted("If that is what you mean to compare, add `--vary {}`.",
+                                   shell_quote(join(names, ",")))});
     }
     if (matching.curves.empty()) {
-        add_once(findings,
-                 {"nothing-in-common", Severity::error,
-                  formatted("No curve of `{}` has one clear match in `{}` with a size in common.",
-                            comparison.a->name, comparison.b->name),
-                  "`--only TEST` or `--only LABEL=VALUE` picks curves."});
+        add_caveat_once(
+            findings,
+            {"nothing-in-common", Severity::error,
+             formatted("No curve of `{}` has one clear match in `{}` with a size in common.",
+                       comparison.a->name, comparison.b->name),
+             "`--only TEST` or `--only LABEL=VALUE` picks curves."});
     }
     for (const auto& [side, names] : {std::pair(comparison.a, &matching.only_in_a),
                                       std::pair(comparison.b, &matching.only_in_b)}) {
         if (names->empty()) continue;
-        add_once(findings, {"curves-left-out", Severity::warning,
-                            formatted("Only `{}` has {}, so the verdict does not cover that.",
-                                      side->name, list_of(*names))});
+        add_caveat_once(findings,
+                        {"curves-left-out", Severity::warning,
+                         formatted("Only `{}` has {}, so the verdict does not cover that.",
+                                   side->name, list_of(*names))});
     }
     std::size_t lone_sizes = 0;
     for (const CurveResult& curve : comparison.curves)
         lone_sizes += curve.a->sizes.size() + curve.b->sizes.size() - 2 * curve.sizes.size();
     if (lone_sizes > 0) {
-        add_once(findings,
-                 {"sizes-left-out", Severity::warning,
-                  formatted("The verdict does not cover {} that only one of `{}` and `{}` has.",
-                            count_of(lone_sizes, "size"), comparison.a->name, comparison.b->name)});
+        add_caveat_once(
+            findings,
+            {"sizes-left-out", Severity::warning,
+             formatted("The verdict does not cover {} that only one of `{}` and `{}` has.",
+                       count_of(lone_sizes, "size"), comparison.a->name, comparison.b->name)});
     }
 }
 
@@ -122,7 +125,7 @@ Findings findings_of_inputs(const Study& study) {
         std::erase_if(findings, [](const Finding& finding) { return finding.id == "few-rounds"; });
     for (const Comparison& comparison : study.comparisons) {
         for (const Side* side : {comparison.a, comparison.b}) {
-            for (const Finding& finding : side->findings) add_once(findings, finding);
+            for (const Finding& finding : side->findings) add_caveat_once(findings, finding);
         }
     }
     return findings;

@@ -11,6 +11,7 @@
 #include "measure/results/benchmark_output.h"
 #include "measure/results/pasted_run.h"
 #include "measure/results/perftest.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/phrases.h"
@@ -267,7 +268,7 @@ Variants read_package(const std::string& path) {
         std::vector<std::string> levels;
         for (const PackageVariant& variant : launches.variants) {
             const std::string level = value_of(variant.levels, factor.name);
-            if (!includes(levels, level)) levels.push_back(level);
+            add_once(levels, level);
         }
         if (levels.size() > 1) variants.factors.push_back({factor.name, levels});
     }

@@ -4,6 +4,7 @@
 
 #include "experiment/compare/caveats.h"
 #include "experiment/compare/gaps.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/phrases.h"
@@ -40,8 +41,7 @@ void check_only(const Variants& variants, const MatchRules& rules) {
     for (const Side& side : variants.sides) {
         for (const Series& series : side.series) {
             if (is_wanted(series, rules)) return;
-            if (const auto name = curve_name(series.labels); !includes(names, name))
-                names.push_back(name);
+            add_once(names, curve_name(series.labels));
         }
     }
     throw UserError(formatted("--only '{}' picks no curve of these: {}", join(rules.only, ","),

@@ -3,6 +3,7 @@
 #include <array>
 #include <set>
 
+#include "support/add_once.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -95,7 +96,7 @@ void find_two_by_two(Variants& variants) {
     for (const int half : {0, 1}) {
         auto& levels = variants.factors[half].levels;
         for (const Halves& halves : chosen) {
-            if (!includes(levels, halves.at(half))) levels.push_back(halves.at(half));
+            add_once(levels, halves.at(half));
         }
         if (baseline_rank(levels[1]) < baseline_rank(levels[0])) std::swap(levels[0], levels[1]);
     }

@@ -6,6 +6,7 @@
 #include "advice/moves/timeline_clues.h"
 #include "measure/profile/ncu_values.h"
 #include "measure/profile/profile_store.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/phrases.h"
@@ -24,7 +25,7 @@ const KernelCounters& chosen_kernel(const CounterProfile& profile, const std::st
     const KernelCounters* chosen = nullptr;
     std::vector<std::string> names;
     for (const KernelCounters& kernel : profile.kernels) {
-        if (!includes(names, kernel.name)) names.push_back(kernel.name);
+        add_once(names, kernel.name);
         const bool fits = name.empty() ? !contains(kernel.name, "nvshmem")
                                        : kernel.name == name || function_name(kernel.name) == name;
         if (fits && (chosen == nullptr || time(kernel) > time(*chosen))) chosen = &kernel;

@@ -1,5 +1,6 @@
 #include "experiment/hypothesis/stages.h"
 #include "measure/profile/ncu_values.h"
+#include "support/add_once.h"
 #include "support/format.h"
 
 namespace shmemtune::hypothesis {
@@ -68,7 +69,7 @@ Objection run_sanitizers(Lab& lab) {
     for (const std::string& kernel : {mediator.kernel_of_b, mediator.reading.kernel}) {
         // The sanitizer matches mangled names, and passes a run in which none matched.
         const std::string name = function_name(kernel);
-        if (!name.empty() && !includes(kernels, name)) kernels.push_back(name);
+        if (!name.empty()) add_once(kernels, name);
     }
     for (auto& [tool, check] : lab.trial.sanitizers) {
         check = run_sanitizer(lab, lab.b, lab.a, tool, kernels, lab.request.sanitizer_limit);

@@ -3,6 +3,7 @@
 #include "advice/moves/timeline_clues.h"
 #include "experiment/profile/profile_findings.h"
 #include "measure/profile/ncu_values.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/phrases.h"
@@ -161,7 +162,7 @@ void check_names(const ProfileEvidence& evidence) {
         if (evidence.run || std::ranges::any_of(kernels, matches)) continue;
         std::vector<std::string> names;
         for (const KernelCounters* kernel : by_total_time(evidence.counters)) {
-            if (!includes(names, kernel->name)) names.push_back(kernel->name);
+            add_once(names, kernel->name);
         }
         throw UserError(formatted("no kernel with counters is named {}{}{}", name,
                                   names.empty() ? "" : "; there are ", list_of(names)));

@@ -3,6 +3,7 @@
 #include <array>
 #include <filesystem>
 
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/file_tree.h"
 #include "support/format.h"
@@ -150,8 +151,7 @@ std::vector<RunSpec> runs_of(const std::string& path, const PerftestRequest& req
             !run.arguments[0].starts_with('-'))
             run.arguments.insert(run.arguments.begin(), "-a");
         for (const std::string flag : {"cudagraph", "mmap"}) {
-            if (contains(preset, flag) && !includes(run.arguments, "--" + flag))
-                run.arguments.push_back("--" + flag);
+            if (contains(preset, flag)) add_once(run.arguments, "--" + flag);
         }
         add_sweep(run.arguments, sweep);
         std::ranges::copy(request.extra_arguments, std::back_inserter(run.arguments));

@@ -7,6 +7,7 @@
 #include "measure/package/run_check.h"
 #include "measure/package/step_check.h"
 #include "measure/package/variants.h"
+#include "support/add_once.h"
 #include "support/format.h"
 #include "support/phrases.h"
 
@@ -42,9 +43,8 @@ StageAssessment assess_stage(const Package& package, const Stage& stage, std::si
     }
     for (RunAssessment& run : assessment.runs) {
         const std::string path = stage.name + "/" + run.name;
-        if (!assess_run(run, package, assessment) &&
-            assessment.setup.validity != Validity::invalid && !includes(not_run, path))
-            not_run.push_back(path);
+        if (!assess_run(run, package, assessment) && assessment.setup.validity != Validity::invalid)
+            add_once(not_run, path);
     }
     return assessment;
 }

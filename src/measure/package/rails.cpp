@@ -1,6 +1,7 @@
 #include "measure/package/rails.h"
 
 #include "measure/package/step_check.h"
+#include "support/add_once.h"
 #include "support/format.h"
 #include "support/phrases.h"
 
@@ -71,7 +72,7 @@ std::string what_rose(const RailResult& rail, const Counters& counters) {
     std::vector<std::string> kinds;
     for (const auto& [name, rise] : counters) {
         const std::string kind(counter_kind(words(name).back()));
-        if (!includes(kinds, kind)) kinds.push_back(kind);
+        add_once(kinds, kind);
     }
     if (!rail.has_counters) return "Its ports' counters could not be read.";
     return kinds.empty() ? "None of its ports' counters rose."

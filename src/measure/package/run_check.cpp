@@ -5,6 +5,7 @@
 #include "measure/package/step_check.h"
 #include "measure/results/benchmark_output.h"
 #include "measure/results/pasted_run.h"
+#include "support/add_once.h"
 #include "support/format.h"
 #include "support/phrases.h"
 
@@ -20,7 +21,7 @@ void check_own_tests(Verdict& verdict, const std::string& path, const Step& step
     std::map<std::pair<bool, std::string>, std::vector<std::string>> skips;
     for (const SkippedTest& skip : output.skipped) {
         auto& tests = skips[{has_curve(skip.test), skip.reason}];
-        if (!includes(tests, skip.test)) tests.push_back(skip.test);
+        add_once(tests, skip.test);
     }
     for (const auto& [key, tests] : skips) {
         const auto& [in_part, reason] = key;

@@ -5,6 +5,7 @@
 #include "measure/package/rank_report.h"
 #include "measure/profile/ncu_values.h"
 #include "measure/profile/program_place.h"
+#include "support/add_once.h"
 #include "support/file_tree.h"
 #include "support/format.h"
 #include "support/shell.h"
@@ -23,7 +24,7 @@ std::string name_pattern(const std::vector<std::string>& kernels) {
     for (const std::string& kernel : kernels) {
         std::string name = function_name(kernel);
         std::ranges::replace_if(name, [](char c) { return !is_name_character(c); }, '.');
-        if (!includes(names, name)) names.push_back(std::move(name));
+        add_once(names, std::move(name));
     }
     return formatted("\\b({})$", join(names, "|"));
 }

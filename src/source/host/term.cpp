@@ -1,5 +1,6 @@
 #include "source/host/term.h"
 
+#include "support/add_once.h"
 #include "support/text.h"
 
 namespace shmemtune::host {
@@ -37,7 +38,7 @@ Term either(const Term& a, const Term& b) {
         if (side.kind == Origin::Kind::own_pe && side.is_derived) both.origin = side;
     }
     for (const NamedKernel& kernel : b.kernels) {
-        if (!includes(both.kernels, kernel)) both.kernels.push_back(kernel);
+        add_once(both.kernels, kernel);
     }
     const auto is_open = [](const Term& term) {
         return term.may_be_other || (term.kernels.empty() && term.number != 0);

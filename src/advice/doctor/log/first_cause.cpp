@@ -5,6 +5,7 @@
 
 #include "advice/doctor/log/deductions.h"
 #include "advice/doctor/log/fault_wording.h"
+#include "support/add_once.h"
 
 namespace shmemtune {
 namespace {
@@ -29,7 +30,7 @@ struct Lead {
 
 void add_missing(Citations& citations, const Citations& more) {
     for (const EvidenceRef& evidence : more) {
-        if (!includes(citations, evidence)) citations.push_back(evidence);
+        add_once(citations, evidence);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "evidence/readers/nic_values.h"
 #include "nvshmem/faults/fault.h"
 #include "nvshmem/hca_list.h"
+#include "support/add_once.h"
 
 namespace shmemtune {
 namespace {
@@ -38,11 +39,10 @@ void add_skipped_devices(Symptoms& deduced, const Subject& subject, const Startu
             if (reason.empty()) continue;
             Symptom& symptom = by_reason[reason];
             symptom.values.resize(2);
-            if (!includes(symptom.values[0], device)) symptom.values[0].push_back(device);
+            add_once(symptom.values[0], device);
             const auto line = std::ranges::find_if(
                 skipped->lines, [&](const auto& cited) { return contains(cited->text, device); });
-            if (line != skipped->lines.end() && !includes(symptom.lines, *line))
-                symptom.lines.push_back(*line);
+            if (line != skipped->lines.end()) add_once(symptom.lines, *line);
         }
     }
     const bool has_mlx5 = std::ranges::count(log.devices, NicFamily::mlx5, family_by_name) > 0;

@@ -3,6 +3,7 @@
 #include "advice/doctor/node/check_groups.h"
 #include "advice/doctor/node/network.h"
 #include "advice/fleet/fleet.h"
+#include "support/add_once.h"
 #include "support/format.h"
 #include "support/phrases.h"
 
@@ -16,7 +17,7 @@ public:
         if (!is_missing) return;
         things_.emplace_back(what);
         const std::string quoted = formatted("`{}`", command);
-        if (!includes(commands_, quoted)) commands_.push_back(quoted);
+        add_once(commands_, quoted);
     }
 
     void report(const char* id, std::vector<MissingFact>& missing) const {

@@ -4,6 +4,7 @@
 #include "advice/doctor/settings/parts.h"
 #include "advice/doctor/settings/reading.h"
 #include "nvshmem/variables.h"
+#include "support/add_once.h"
 #include "support/format.h"
 #include "support/phrases.h"
 
@@ -119,7 +120,7 @@ Verdict judge_entries(const Node& node, const HcaSetting& filter) {
             continue;
         }
         verdict.bad.push_back(formatted("'{}'", entry_text(entry, entry.name, false)));
-        if (!includes(verdict.reasons, bad->reason)) verdict.reasons.push_back(bad->reason);
+        add_once(verdict.reasons, bad->reason);
         verdict.proven &= bad->proven;
         verdict.mendable &= !bad->meant.empty();
         const std::string_view stem = without_syntax(entry.name);

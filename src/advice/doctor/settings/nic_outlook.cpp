@@ -4,6 +4,7 @@
 #include "advice/doctor/settings/parts.h"
 #include "advice/doctor/settings/reading.h"
 #include "nvshmem/variables.h"
+#include "support/add_once.h"
 #include "support/format.h"
 #include "support/phrases.h"
 
@@ -47,7 +48,7 @@ std::size_t ports_in_use(const Mapping& mapping) {
     std::vector<PortId> used;
     for (const auto& own : mapping) {
         for (const PortId& id : own) {
-            if (!includes(used, id)) used.push_back(id);
+            add_once(used, id);
         }
     }
     return std::min(used.size(), mapping.size());
