@@ -3,13 +3,6 @@
 namespace shmemtune {
 namespace {
 
-template <typename Items, typename Convert>
-Json list_json(const Items& items, Convert convert) {
-    Json list = Json::array();
-    for (const auto& item : items) list.push_back(convert(item));
-    return list;
-}
-
 Json place_json(const SourcePlace& place) {
     return {{"file", place.file}, {"line", place.line}, {"column", place.column}};
 }
@@ -33,7 +26,7 @@ Json host_json(const HostValue& value) {
 Json outside_json(const OutsideCall& call) {
     Json json = api_json(call.api, call.place);
     json["function"] = call.function;
-    json["arguments"] = list_json(call.arguments, host_json);
+    json["arguments"] = json_list(call.arguments, host_json);
     json["loop_depth"] = call.loop_depth;
     return json;
 }
@@ -44,12 +37,12 @@ Json launch_json(const LaunchSite& launch) {
     json["function"] = launch.function;
     json["cooperative"] = launch.is_cooperative;
     json["may_be_another_kernel"] = launch.may_be_another_kernel;
-    json["grid"] = list_json(launch.grid, host_json);
-    json["block"] = list_json(launch.block, host_json);
+    json["grid"] = json_list(launch.grid, host_json);
+    json["block"] = json_list(launch.block, host_json);
     json["shared_bytes"] = host_json(launch.shared_bytes);
     json["stream"] = launch.stream.text;
     json["loop_depth"] = launch.loop_depth;
-    json["calls_beside"] = list_json(launch.calls_beside, outside_json);
+    json["calls_beside"] = json_list(launch.calls_beside, outside_json);
     return json;
 }
 
@@ -90,13 +83,13 @@ Json run_json(const KernelCall::Run& run) {
         return completion_json(run.profile->events[index]);
     };
     return {
-        {"under_launches", list_json(run.profile->launches, launch_index)},
+        {"under_launches", json_list(run.profile->launches, launch_index)},
         {"bytes", json_of(event.bytes)},
         {"bytes_text", event.bytes_text},
         {"source", pointer_json(operand_at(event, api.source))},
         {"destination", pointer_json(operand_at(event, api.destination))},
         {"peer", peer_json(operand_at(event, api.peer))},
-        {"loops", list_json(event.loops, loop_json)},
+        {"loops", json_list(event.loops, loop_json)},
         {"issuers", event.issuers},
         {"depends_on", event.reach.depends_on ? place_json(event.reach.depends_on->place) : Json()},
         {"uniformity", name_of(event.reach.uniformity)},
@@ -104,19 +97,19 @@ Json run_json(const KernelCall::Run& run) {
         {"callers_per_cta", json_of(event.callers_per_cta)},
         {"most_callers_per_cta", json_of(event.most_callers_per_cta)},
         {"most_ctas", json_of(event.reach.ctas)},
-        {"completed_by", list_json(event.completed_by, completion)}};
+        {"completed_by", json_list(event.completed_by, completion)}};
 }
 
 Json call_json(const KernelCall& call) {
     Json json = api_json(*call.statement->api, call.statement->place);
-    json["through"] = list_json(call.through, [](const Statement* helper) {
+    json["through"] = json_list(call.through, [](const Statement* helper) {
         return Json{
             {"name", helper->name}, {"file", helper->place.file}, {"line", helper->place.line}};
     });
     json["ruled_out"] = call.runs.empty();
     if (call.runs.empty()) return json;
     json.update(run_json(call.runs.front()));
-    json["other_launches"] = list_json(std::span(call.runs).subspan(1), run_json);
+    json["other_launches"] = json_list(std::span(call.runs).subspan(1), run_json);
     return json;
 }
 
@@ -131,15 +124,15 @@ Json kernel_json(const KernelAnalysis& analysis) {
             {"fully_read", kernel.gaps.empty()},
             {"static_shared_bytes", kernel.static_shared_bytes},
             {"uses_dynamic_shared", kernel.uses_dynamic_shared},
-            {"calls", list_json(analysis.calls, call_json)},
-            {"launches", list_json(kernel.launches, launch_json)}};
+            {"calls", json_list(analysis.calls, call_json)},
+            {"launches", json_list(kernel.launches, launch_json)}};
 }
 
 }  // namespace
 
 Json analyze_json(std::span<const FileAnalysis> files, std::span<const LintFinding> findings) {
     Json json = json_document("analyze");
-    json["findings"] = list_json(findings, [](const LintFinding& one) {
+    json["findings"] = json_list(findings, [](const LintFinding& one) {
         Json finding = json_of(Findings{one.finding}).front();
         finding.update(place_json(one.place));
         finding["kernel"] = one.kernel.empty() ? Json() : Json(one.kernel);

@@ -38,6 +38,14 @@ Json json_of(const Assignments& assignments);
 Json json_of(const std::vector<ConfigEdit>& edits);
 Json json_of(const std::vector<MissingFact>& missing);
 
+/// An array, also where there is no item.
+template <typename Items, typename Convert>
+Json json_list(const Items& items, const Convert& convert) {
+    Json list = Json::array();
+    for (const auto& item : items) list.push_back(convert(item));
+    return list;
+}
+
 /// Adds `fix`, which says it all, and its parts: `commands`, `needs` and `suspects`.
 void put_fix(Json& json, const Finding& finding);
 

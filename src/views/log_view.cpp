@@ -84,10 +84,6 @@ std::vector<LoggedProcess> processes_of(const StartupLog& log) {
     return processes;
 }
 
-std::string text_of(const std::optional<int>& number) {
-    return number ? std::to_string(*number) : "";
-}
-
 }  // namespace
 
 void add_log_account(Document& document, int level, const StartupLog& log) {
@@ -101,8 +97,8 @@ void add_log_account(Document& document, int level, const StartupLog& log) {
         if (table.rows.size() == most_process_rows) break;
         const std::string slots = number_ranges({process.slots.begin(), process.slots.end()});
         table.rows.push_back(
-            {text_of(process.pe), process.host, process.pid ? text_of(process.pid) : process.tag,
-             text_of(process.gpu),
+            {number_or(process.pe), process.host,
+             process.pid ? number_or(process.pid) : process.tag, number_or(process.gpu),
              process.nics.empty() && !slots.empty() ? "slot " + slots : join(process.nics, ", ")});
     }
     if (!table.rows.empty()) document.table(without_empty_columns(std::move(table)));

@@ -9,10 +9,6 @@
 namespace shmemtune {
 namespace {
 
-std::string number_or_blank(const std::optional<int>& number) {
-    return number ? std::to_string(*number) : "";
-}
-
 /// A paste of several runs repeats its rank lines.
 Table rank_table(std::vector<RankPlace> ranks) {
     std::ranges::stable_sort(ranks, {}, &RankPlace::pe);
@@ -20,7 +16,7 @@ Table rank_table(std::vector<RankPlace> ranks) {
     std::set<std::vector<std::string>> seen;
     for (const RankPlace& rank : ranks) {
         std::vector row{std::to_string(rank.pe),
-                        number_or_blank(rank.local_pe),
+                        number_or(rank.local_pe),
                         rank.host,
                         rank.gpu_name,
                         rank.bus_id,

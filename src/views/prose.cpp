@@ -104,4 +104,8 @@ Table without_empty_columns(Table table) {
     return table;
 }
 
+std::string number_or(std::optional<std::int64_t> number, const std::string& otherwise) {
+    return number ? std::to_string(*number) : otherwise;
+}
+
 }  // namespace shmemtune

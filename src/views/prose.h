@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 
 #include "model/job.h"
@@ -11,6 +13,8 @@ namespace shmemtune {
 
 /// " (observed: topo.txt:3, 9; stated: --pes)", or empty where nothing is cited.
 std::string cited(const Citations& citations);
+
+std::string number_or(std::optional<std::int64_t> number, const std::string& otherwise = "");
 
 /// The problem and its remedy, as two sentences.
 std::string explain(const MissingFact& missing);

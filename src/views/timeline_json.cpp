@@ -4,13 +4,6 @@ namespace shmemtune {
 namespace timeline {
 namespace {
 
-template <typename Entry, typename Convert>
-Json json_list(const std::vector<Entry>& entries, Convert convert) {
-    Json list = Json::array();
-    for (const Entry& entry : entries) list.push_back(convert(entry));
-    return list;
-}
-
 Json name_or_null(const std::string& name) {
     return name.empty() ? Json() : Json(name);
 }
@@ -134,7 +127,7 @@ Json timeline_json(const timeline::Analysis& analysis) {
     return {{"critical_path_known", analysis.focused().knows_path()},
             {"focus", analysis.focused().name},
             {"imbalance", analysis.imbalance ? timeline::imbalance_json(analysis) : Json()},
-            {"ranks", timeline::json_list(analysis.ranks, timeline::traced_rank_json)}};
+            {"ranks", json_list(analysis.ranks, timeline::traced_rank_json)}};
 }
 
 }  // namespace shmemtune

@@ -35,13 +35,6 @@ Json occupancy_json(const tma::Occupancy& row) {
             {"must_be_resident", row.must_be_resident}};
 }
 
-template <typename Item, typename Convert>
-Json array_of(const std::vector<Item>& items, const Convert& convert) {
-    Json array = Json::array();
-    for (const Item& item : items) array.push_back(convert(item));
-    return array;
-}
-
 Json tma_kernel_json(const TmaReport& report, const TmaKernel& kernel) {
     Json fields = Json::object();
     for (const TmaField& field : tma_fields(report, kernel)) fields[field.label] = field.text;
@@ -51,18 +44,18 @@ Json tma_kernel_json(const TmaReport& report, const TmaKernel& kernel) {
         {"state", name_of(kernel.state)},
         {"outcome", outcome_of(report, kernel)},
         {"donation", kernel.state == TmaState::patchable ? Json(name_of(kernel.donation)) : Json()},
-        {"calls", array_of(kernel.calls, route_json)},
-        {"occupancy", array_of(kernel.occupancy, occupancy_json)},
-        {"changes", array_of(kernel.changes,
-                             [](const tma::Change& one) {
-                                 return Json{{"line", one.line}, {"what", one.what}};
-                             })},
-        {"direct_candidates", array_of(kernel.direct_candidates,
-                                       [](const tma::DirectCandidate& one) {
-                                           return Json{{"line", one.place.line},
-                                                       {"buffer", one.buffer},
-                                                       {"tile", one.tile}};
-                                       })},
+        {"calls", json_list(kernel.calls, route_json)},
+        {"occupancy", json_list(kernel.occupancy, occupancy_json)},
+        {"changes", json_list(kernel.changes,
+                              [](const tma::Change& one) {
+                                  return Json{{"line", one.line}, {"what", one.what}};
+                              })},
+        {"direct_candidates", json_list(kernel.direct_candidates,
+                                        [](const tma::DirectCandidate& one) {
+                                            return Json{{"line", one.place.line},
+                                                        {"buffer", one.buffer},
+                                                        {"tile", one.tile}};
+                                        })},
         {"unverified", kernel.unverified},
         {"fields", std::move(fields)}};
 }
@@ -81,8 +74,8 @@ Json tma_json(const TmaReport& report, Json json) {
     }
     json["patch"] = report.diff.empty() ? Json() : Json(report.diff);
     json["applied"] = report.action == TmaReport::Action::applied && !report.diff.empty();
-    json["kernels"] =
-        array_of(kernels, [&](const TmaKernel& kernel) { return tma_kernel_json(report, kernel); });
+    json["kernels"] = json_list(
+        kernels, [&](const TmaKernel& kernel) { return tma_kernel_json(report, kernel); });
     json["verification"] = report.verification ? verification_json(*report.verification) : Json();
     json["findings"] = json_of(report.advice.findings);
     return json;

@@ -9,10 +9,6 @@
 namespace shmemtune {
 namespace {
 
-std::string number_or(std::optional<std::int64_t> number, const std::string& otherwise) {
-    return number ? std::to_string(*number) : otherwise;
-}
-
 std::vector<std::string> call_items(const TmaKernel& kernel) {
     std::vector<std::string> items;
     for (const tma::CallRoute& call : kernel.calls) {

@@ -3,6 +3,7 @@
 #include "evidence/readers/setting_syntax.h"
 #include "support/format.h"
 #include "support/text.h"
+#include "support/whole_name.h"
 
 namespace shmemtune::tune {
 namespace {
@@ -21,7 +22,7 @@ VariableChanges changes_in_shell(ShellSyntax& syntax, const Line& line) {
     }
     // `X=${X:-1}` and `-x X=$X` pass our value on.
     std::erase_if(changes, [](const VariableChange& change) {
-        return change.uncertain && names_variable(change.value.value_or(""), change.name);
+        return change.uncertain && has_whole_name(change.value.value_or(""), change.name);
     });
     return changes;
 }
@@ -35,16 +36,6 @@ VariableChanges changes_in_code(std::string_view line) {
 }
 
 }  // namespace
-
-bool names_variable(std::string_view text, std::string_view name) {
-    for (std::size_t at = 0; (at = text.find(name, at)) != std::string_view::npos; ++at) {
-        const std::size_t end = at + name.size();
-        if ((at == 0 || !is_name_character(text[at - 1])) &&
-            (end == text.size() || !is_name_character(text[end])))
-            return true;
-    }
-    return false;
-}
 
 void ProgramText::read_lines(const std::string& file, std::string_view text, bool is_shell,
                              bool is_command) {
@@ -88,7 +79,7 @@ void ProgramText::read_source(const std::string& path, const std::string& text) 
 }
 
 bool ProgramText::mentions(std::string_view name) const {
-    return names_variable(file_texts_, name);
+    return has_whole_name(file_texts_, name);
 }
 
 bool ProgramText::never_does(TuneTopic topic) const {

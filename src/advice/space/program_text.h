@@ -45,7 +45,4 @@ private:
     std::string calling_lines_;  ///< In lower case.
 };
 
-/// Whether the name stands in the text as a whole word.
-bool names_variable(std::string_view text, std::string_view name);
-
 }  // namespace shmemtune::tune

@@ -66,4 +66,13 @@ UnprefixedLine without_prefixes(std::string_view line) {
     return result;
 }
 
+RepeatedLine split_repeat_mark(std::string_view line) {
+    constexpr std::string_view open = "[repeated";
+    const std::size_t at = line.find(open);
+    if (at == std::string_view::npos) return {trim(line)};
+    const std::string_view mark = line.substr(at + open.size());
+    const auto count = parse_count(trim(mark.substr(0, mark.find("x across cluster"))));
+    return {trim(line.substr(0, at)), static_cast<std::size_t>(count.value_or(1))};
+}
+
 }  // namespace shmemtune

@@ -1,6 +1,7 @@
 #include "evidence/log/log_reader.h"
 
 #include "evidence/intake/paste.h"
+#include "evidence/log/launcher_prefix.h"
 #include "evidence/log/process_evidence.h"
 #include "evidence/log/reach_evidence.h"
 #include "evidence/log/symptom_tally.h"
@@ -21,7 +22,7 @@ bool is_transport_code(std::string_view file) {
 /// A status is printed apart from its message, so another rank can come between the two.
 bool lost_its_message(std::string_view rest) {
     if (contains(rest, " status: ")) return true;
-    rest = trim(rest.substr(0, rest.find(" [repeated")));
+    rest = split_repeat_mark(rest).text;
     return rest.ends_with(')') || std::ranges::none_of(rest, is_letter);
 }
 

@@ -4,6 +4,8 @@
 #include <climits>
 #include <utility>
 
+#include "evidence/log/launcher_prefix.h"
+
 namespace shmemtune {
 namespace {
 
@@ -41,7 +43,7 @@ void ReachEvidence::read_route(LogEntry& entry, const PatternMatch& match) {
 void ReachEvidence::read_mapped_list(LogEntry& entry, std::string_view list) {
     int count = 0;
     int highest = 0;
-    for (const std::string_view word : words(list.substr(0, list.find("[repeated")))) {
+    for (const std::string_view word : words(split_repeat_mark(list).text)) {
         const auto pe = parse_count(word);
         if (!pe) return;  // Another rank's text has cut it short.
         highest = std::max(highest, *pe);

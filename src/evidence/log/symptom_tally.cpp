@@ -1,5 +1,6 @@
 #include "evidence/log/symptom_tally.h"
 
+#include "evidence/log/launcher_prefix.h"
 #include "nvshmem/faults/fault.h"
 #include "support/file_tree.h"
 
@@ -15,15 +16,6 @@ constexpr std::size_t most_ranks = 1 << 16;
 // one fault, only some are, to learn their ranks.
 constexpr std::size_t flood_lines = 100'000;
 constexpr std::size_t sample_step = 61;
-
-/// Ray prints one line for many.
-std::size_t lines_that_it_stands_for(std::string_view text) {
-    constexpr std::string_view open = "[repeated ";
-    const std::size_t at = text.find(open);
-    if (at == std::string_view::npos) return 1;
-    text.remove_prefix(at + open.size());
-    return parse_count(text.substr(0, text.find("x across cluster"))).value_or(1);
-}
 
 /// That of a debug line, or pdsh's prefix, or the address in Ray's.
 std::string_view host_of(const LogLine& line) {
@@ -63,7 +55,7 @@ std::optional<Transport> SymptomTally::add(std::size_t fault, LogEntry& entry,
     if (found == tallies_.end()) found = tallies_.insert(found, Tally{{fault}});
     auto& [symptom, wordings, ranks] = *found;
     ++lines_;
-    symptom.count += lines_that_it_stands_for(entry.raw());
+    symptom.count += split_repeat_mark(entry.raw()).count;
     if (add_new(wordings, entry.raw().substr(match.begin, match.end - match.begin), most_lines))
         symptom.lines.push_back(entry.cite());
     if (symptom.values.size() < match.value_count) symptom.values.resize(match.value_count);

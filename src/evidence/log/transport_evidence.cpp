@@ -1,5 +1,7 @@
 #include "evidence/log/transport_evidence.h"
 
+#include "evidence/log/launcher_prefix.h"
+
 namespace shmemtune {
 namespace {
 
@@ -26,10 +28,10 @@ void TransportEvidence::note_request(std::string_view name, LogEntry& entry) {
 
 /// The banner ends its line, and prose that names a release goes on.
 void TransportEvidence::note_version(LogEntry& entry, const PatternMatch& match) {
-    const std::string_view rest = trim(entry.raw().substr(match.end));
+    const std::string_view rest = split_repeat_mark(entry.raw().substr(match.end)).text;
     const auto version = parse_version(match.values[0]);
     if (!version || !version->patch || match.values[0].ends_with('.')) return;
-    if ((rest.empty() || rest.starts_with("[repeated")) && log_.versions.size() < most_versions)
+    if (rest.empty() && log_.versions.size() < most_versions)
         log_.versions.try_emplace(*version, entry.cite());
 }
 
@@ -55,9 +57,7 @@ void TransportEvidence::read(LogMeaning meaning, LogEntry& entry, const PatternM
         case version: note_version(entry, match); break;
         case wording_of_3_7: note_release_since({3, 7, 0}, entry); break;
         case wording_of_3_8: note_release_since({3, 8, 0}, entry); break;
-        case transport_requested:
-            note_request(trim(value.substr(0, value.find(" [repeated"))), entry);
-            break;
+        case transport_requested: note_request(split_repeat_mark(value).text, entry); break;
         case transport_started:
             if (const auto transport = parse_name<Transport>(value)) {
                 note_start(*transport, entry);

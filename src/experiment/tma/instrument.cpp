@@ -5,6 +5,7 @@
 #include "source/raw_text.h"
 #include "support/file_tree.h"
 #include "support/format.h"
+#include "support/whole_name.h"
 
 namespace shmemtune {
 namespace {
@@ -20,17 +21,6 @@ std::string code_only(std::string_view text) {
             std::ranges::copy(piece, code.begin() + (piece.data() - text.data()));
     }
     return code;
-}
-
-std::vector<std::size_t> offsets_of_name(std::string_view code, std::string_view name) {
-    std::vector<std::size_t> offsets;
-    for (std::size_t at = code.find(name); at != npos; at = code.find(name, at + 1)) {
-        const std::size_t end = at + name.size();
-        if ((at == 0 || !is_name_character(code[at - 1])) &&
-            (end == code.size() || !is_name_character(code[end])))
-            offsets.push_back(at);
-    }
-    return offsets;
 }
 
 std::size_t next_token(std::string_view code, std::size_t at) {

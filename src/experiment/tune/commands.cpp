@@ -11,6 +11,7 @@
 #include "support/format.h"
 #include "support/phrases.h"
 #include "support/shell.h"
+#include "support/whole_name.h"
 
 namespace shmemtune::tune {
 namespace {
@@ -26,16 +27,6 @@ std::set<std::string> variables_set_by(const Factor& factor) {
         names.insert(level.unsets.begin(), level.unsets.end());
     }
     return names;
-}
-
-bool has_whole_name(std::string_view text, std::string_view name) {
-    for (auto at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
-        const std::size_t end = at + name.size();
-        if ((at == 0 || !is_name_character(text[at - 1])) &&
-            (end == text.size() || !is_name_character(text[end])))
-            return true;
-    }
-    return false;
 }
 
 /// The command, and the scripts and makefiles that it runs.

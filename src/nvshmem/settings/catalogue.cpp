@@ -93,10 +93,6 @@ std::vector<OldDefault> old_defaults(const SettingSpec& spec) {
     return found;
 }
 
-std::span<const RetiredSetting> retired_settings() {
-    return retired;
-}
-
 const RetiredSetting* find_retired(std::string_view name) {
     const auto* const found = std::ranges::find(retired, short_name(name), &RetiredSetting::name);
     return found == retired.end() ? nullptr : found;

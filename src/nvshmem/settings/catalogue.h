@@ -79,7 +79,6 @@ struct RetiredSetting {
     std::string_view successor;  ///< Empty if it has none.
 };
 
-std::span<const RetiredSetting> retired_settings();
 const RetiredSetting* find_retired(std::string_view name);
 
 }  // namespace shmemtune
