@@ -2,7 +2,7 @@
 #include <future>
 #include <thread>
 
-#include "advice/kernel/analysis.h"
+#include "advice/lint/file_analysis.h"
 #include "cli/output.h"
 #include "cli/source_options.h"
 #include "support/add_once.h"

@@ -5,7 +5,7 @@
 #include "cli/evidence_options.h"
 #include "cli/output.h"
 #include "cli/probe_launch.h"
-#include "evidence/snapshot/privacy.h"
+#include "evidence/probe/privacy.h"
 #include "evidence/snapshot/snapshot.h"
 #include "measure/survey/survey_findings.h"
 #include "support/error.h"

@@ -3,8 +3,8 @@
 
 #include "advice/nics/local_rank.h"
 #include "cli/job_options.h"
+#include "evidence/probe/privacy.h"
 #include "evidence/probe/probe.h"
-#include "evidence/snapshot/privacy.h"
 #include "evidence/snapshot/snapshot.h"
 #include "measure/package/rank_report.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "advice/kernel/analysis.h"
+#include "advice/lint/file_analysis.h"
 #include "report/document.h"
 #include "views/json.h"
 

@@ -125,14 +125,14 @@ void check_outside_calls(const SourceFile& file, std::vector<LintFinding>& findi
     }
 }
 
-bool is_silenced(const SourceFile& file, const LintFinding& found) {
+}  // namespace
+
+bool is_silenced(const SourceFile& file, const SourcePlace& place, std::string_view id) {
     return std::ranges::any_of(file.suppressions, [&](const Suppression& suppression) {
-        return suppression.line == found.place.line && suppression.file == found.place.file &&
-               (suppression.ids.empty() || includes(suppression.ids, found.finding.id));
+        return suppression.line == place.line && suppression.file == place.file &&
+               (suppression.ids.empty() || includes(suppression.ids, id));
     });
 }
-
-}  // namespace
 
 std::span<const LintRule> lint_rules() {
     return rules;
@@ -159,7 +159,9 @@ std::vector<LintFinding> lint(const SourceFile& file, std::span<const KernelProf
         check_neighbour_barriers(function);
     }
     check_outside_calls(file, findings);
-    std::erase_if(findings, [&](const LintFinding& found) { return is_silenced(file, found); });
+    std::erase_if(findings, [&](const LintFinding& found) {
+        return is_silenced(file, found.place, found.finding.id);
+    });
 
     // Of the instances and launches that share a line, the gravest finding stays.
     const auto identity = [](const LintFinding& found) {

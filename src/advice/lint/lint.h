@@ -32,6 +32,9 @@ struct LintRule {
 
 std::span<const LintRule> lint_rules();
 
+/// Whether a NOLINT covers a finding with this id.
+bool is_silenced(const SourceFile& file, const SourcePlace& place, std::string_view id);
+
 /// In the order of their places, each once, without those that a NOLINT silences.
 /// `profiles` holds those of every kernel that is to be checked.
 std::vector<LintFinding> lint(const SourceFile& file, std::span<const KernelProfile> profiles,

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "advice/kernel/analysis.h"
+#include "advice/lint/file_analysis.h"
 #include "support/format.h"
 
 namespace shmemtune {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "evidence/intake/intake.h"
-#include "evidence/intake/paste.h"
+#include "evidence/readers/paste.h"
 #include "support/host_ranges.h"
 #include "support/shell.h"
 

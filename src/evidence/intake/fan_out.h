@@ -12,12 +12,7 @@ namespace shmemtune {
 /// What the hosts ran, from a prompt with pdsh or clush after it. Empty for any other line.
 std::string remote_command(std::string_view line);
 
-/// Whether pdsh or clush signed the line.
-inline bool is_fan_out_message(std::string_view line) {
-    return line.starts_with("pdsh@") || line.starts_with("clush:");
-}
-
-/// Those that such a line says have failed: "clush: n[3-4] (2): exited with exit code 1".
+/// Those that a line of theirs says have failed: "clush: n[3-4] (2): exited with exit code 1".
 std::vector<std::string> failed_hosts(std::string_view message);
 
 /// Whether a host's line is ssh's word that it got no connection.

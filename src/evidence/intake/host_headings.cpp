@@ -1,7 +1,7 @@
 #include "evidence/intake/host_headings.h"
 
 #include "evidence/intake/intake.h"
-#include "evidence/intake/paste.h"
+#include "evidence/readers/paste.h"
 #include "support/format.h"
 #include "support/host_ranges.h"
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "evidence/intake/paste.h"
+#include "evidence/readers/paste.h"
 #include "support/file_tree.h"
 #include "support/shell.h"
 

@@ -1,6 +1,6 @@
 #include "evidence/log/launcher_prefix.h"
 
-#include "evidence/intake/paste.h"
+#include "evidence/readers/paste.h"
 #include "support/text.h"
 
 namespace shmemtune {

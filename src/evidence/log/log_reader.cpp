@@ -1,11 +1,11 @@
 #include "evidence/log/log_reader.h"
 
-#include "evidence/intake/paste.h"
 #include "evidence/log/launcher_prefix.h"
 #include "evidence/log/process_evidence.h"
 #include "evidence/log/reach_evidence.h"
 #include "evidence/log/symptom_tally.h"
 #include "evidence/log/transport_evidence.h"
+#include "evidence/readers/paste.h"
 #include "nvshmem/faults/fault.h"
 #include "support/file_tree.h"
 #include "support/line_reader.h"

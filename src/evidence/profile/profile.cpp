@@ -3,8 +3,8 @@
 #include <functional>
 #include <map>
 
-#include "evidence/intake/paste.h"
 #include "evidence/profile/toml_text.h"
+#include "evidence/readers/paste.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/phrases.h"

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
-#include "evidence/intake/paste.h"
+#include "evidence/readers/paste.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/line_reader.h"

@@ -4,8 +4,8 @@
 #include <span>
 #include <utility>
 
-#include "evidence/intake/paste.h"
 #include "evidence/log/launcher_prefix.h"
+#include "evidence/readers/paste.h"
 #include "experiment/compare/table_cell.h"
 #include "experiment/compare/table_headings.h"
 #include "experiment/compare/unit.h"

@@ -1,7 +1,7 @@
 #include "experiment/hypothesis/file.h"
 
 #include "advice/moves/gpu_limits.h"
-#include "evidence/intake/paste.h"
+#include "evidence/readers/paste.h"
 #include "experiment/hypothesis/values.h"
 #include "support/format.h"
 #include "support/quantity.h"

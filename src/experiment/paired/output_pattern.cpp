@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "evidence/intake/paste.h"
+#include "evidence/readers/paste.h"
 #include "support/error.h"
 #include "support/format.h"
 #include "support/quantity.h"

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "evidence/intake/paste.h"
+#include "evidence/readers/paste.h"
 #include "measure/profile/counter_tally.h"
 #include "measure/profile/ncu_messages.h"
 #include "support/csv.h"

@@ -1,7 +1,7 @@
 #include "measure/results/benchmark_output.h"
 
-#include "evidence/intake/paste.h"
 #include "evidence/log/launcher_prefix.h"
+#include "evidence/readers/paste.h"
 #include "measure/results/layouts.h"
 #include "measure/results/perftest.h"
 #include "support/line_reader.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "evidence/intake/paste.h"
+#include "evidence/readers/paste.h"
 #include "measure/timeline/nsys_grouping.h"
 #include "support/error.h"
 #include "support/format.h"

@@ -1,10 +1,9 @@
-#include "evidence/intake/paste.h"
+#include "evidence/readers/paste.h"
 
 #include <array>
 #include <set>
 #include <utility>
 
-#include "evidence/intake/fan_out.h"
 #include "support/text.h"
 
 namespace shmemtune {

@@ -20,6 +20,11 @@ HostPrefixes find_host_prefixes(const std::vector<std::string>& lines);
 /// Whether the line is a prompt with pdsh or clush after it.
 bool runs_on_many_hosts(std::string_view line);
 
+/// Whether pdsh or clush signed the line.
+inline bool is_fan_out_message(std::string_view line) {
+    return line.starts_with("pdsh@") || line.starts_with("clush:");
+}
+
 /// Each of these removes its prefix from the line and returns it; empty if there is none.
 std::string_view take_host_prefix(std::string_view& line, HostPrefixes kind);
 std::string_view take_rank_prefix(std::string_view& line);

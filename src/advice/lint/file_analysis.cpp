@@ -1,4 +1,4 @@
-#include "advice/kernel/analysis.h"
+#include "advice/lint/file_analysis.h"
 
 #include <set>
 
@@ -55,13 +55,6 @@ std::string fix_for(const Gap& gap) {
     return "give your build's -I and -D flags after `--`, or its compile_commands.json with -p";
 }
 
-bool is_silenced(const Gap& gap, const SourceFile& file) {
-    return std::ranges::any_of(file.suppressions, [&](const Suppression& suppression) {
-        return suppression.file == gap.place.file && suppression.line == gap.place.line &&
-               (suppression.ids.empty() || includes(suppression.ids, gap.id));
-    });
-}
-
 /// A header or an error that no kernel depends on hides nothing.
 LintFinding finding_of(const Gap& gap, const Kernel* kernel) {
     const bool hides = kernel || gap.id.starts_with("lost-") || gap.id == "skipped-code";
@@ -90,11 +83,13 @@ FileAnalysis analyze_file(SourceFile file, const Assumptions& assumptions, const
         analysis.kernels.push_back(analyze_kernel(kernel, rest.first(count)));
         rest = rest.subspan(count);
         for (const Gap& gap : kernel.gaps) {
-            if (!is_silenced(gap, source)) analysis.findings.push_back(finding_of(gap, &kernel));
+            if (!is_silenced(source, gap.place, gap.id))
+                analysis.findings.push_back(finding_of(gap, &kernel));
         }
     }
     for (const Gap& gap : source.gaps) {
-        if (!is_silenced(gap, source)) analysis.findings.push_back(finding_of(gap, nullptr));
+        if (!is_silenced(source, gap.place, gap.id))
+            analysis.findings.push_back(finding_of(gap, nullptr));
     }
     return analysis;
 }

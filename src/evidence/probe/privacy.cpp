@@ -1,4 +1,4 @@
-#include "evidence/snapshot/privacy.h"
+#include "evidence/probe/privacy.h"
 
 #include <re2/re2.h>
 
@@ -7,8 +7,8 @@
 #include <set>
 
 #include "evidence/intake/intake.h"
-#include "evidence/intake/paste.h"
 #include "evidence/readers/allowed_variables.h"
+#include "evidence/readers/paste.h"
 #include "support/format.h"
 
 namespace shmemtune {
