@@ -70,19 +70,4 @@ bool is_connection_failure(std::string_view line) {
            line.starts_with("Host key verification failed");
 }
 
-Finding unanswered(Citations lines) {
-    const bool ran = std::ranges::all_of(lines, [](const EvidenceRef& line) {
-        return contains(line->text, "exit code") && !contains(line->text, "exit code 255");
-    });
-    return {"node-did-not-answer", Severity::warning,
-            ran ? "A node did not answer: the command failed there or, as grep can, found nothing. "
-                  "What the other nodes showed may be missing on that one."
-                : "A node did not answer: it could not be reached, or hung. It was not checked, "
-                  "and a job that includes it may not start.",
-            ran ? "Run the command there by hand, without grep, and add its output."
-                : "Check that the node is up and takes ssh, then collect again, or leave it out "
-                  "of the job.",
-            std::move(lines)};
-}
-
 }  // namespace shmemtune

@@ -4,8 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "model/finding.h"
-
 /// What pdsh and clush say themselves, beside the output of their hosts.
 namespace shmemtune {
 
@@ -17,8 +15,5 @@ std::vector<std::string> failed_hosts(std::string_view message);
 
 /// Whether a host's line is ssh's word that it got no connection.
 bool is_connection_failure(std::string_view line);
-
-/// `lines` are those that tell of the failure.
-Finding unanswered(Citations lines);
 
 }  // namespace shmemtune

@@ -5,6 +5,7 @@
 #include "evidence/intake/fan_out.h"
 #include "evidence/intake/host_headings.h"
 #include "evidence/intake/line_stream.h"
+#include "evidence/intake/unanswered_hosts.h"
 #include "evidence/log/log_sieve.h"
 #include "evidence/readers/paste.h"
 #include "evidence/readers/setting_syntax.h"
@@ -143,22 +144,12 @@ private:
     void note_failure(const std::string& host, std::string_view line, std::size_t number) {
         NodeDraft& draft = draft_of(host, number);
         recognised_before_.try_emplace(&draft, draft.recognised_lines());
-        Citations& lines = failures_[&draft];
-        if (lines.size() < 2) lines.push_back(Line(trim(line), name_, number, origin_).cite());
+        unanswered_.note_failure(draft, Line(trim(line), name_, number, origin_));
     }
 
-    /// A host that printed its evidence has answered, whatever its exit code.
     void end_command() {
         finish_streams(nullptr);
-        for (const auto& [draft, before] : recognised_at_command_) {
-            if (draft->recognised_lines() > before) failures_.erase(draft);
-        }
-        for (auto& [draft, lines] : failures_) {
-            draft->report(unanswered(std::move(lines)));
-            draft->recognise("a host's failure");
-        }
-        failures_.clear();
-        recognised_at_command_.clear();
+        unanswered_.end_command();
         stream_count_ = 0;
     }
 
@@ -217,7 +208,7 @@ private:
         const std::size_t count = stream_count_;
         LineStream& lines = stream(draft, rank, number);
         if (stream_count_ == count) return lines;
-        recognised_at_command_.try_emplace(&draft, draft.recognised_lines());
+        unanswered_.note_output(draft);
         if (!command_.empty()) lines.follow_command(command_);
         return lines;
     }
@@ -245,8 +236,7 @@ private:
     std::map<const NodeDraft*, std::size_t> recognised_before_;
     std::size_t stream_count_ = 0;
     std::string command_;  ///< The one that pdsh or clush is running.
-    std::map<NodeDraft*, std::size_t> recognised_at_command_;
-    std::map<NodeDraft*, Citations> failures_;
+    UnansweredHosts unanswered_;
 };
 
 bool Intake::read(std::istream& input, const std::string& name) {
