@@ -1,7 +1,6 @@
 #include "experiment/hypothesis/stages.h"
 #include "experiment/paired/blind_spots.h"
 #include "support/format.h"
-#include "support/process.h"
 
 namespace shmemtune::hypothesis {
 namespace {
@@ -21,14 +20,13 @@ Objection object_to_missing_matches(Trial& trial, const PairedResult& runs, bool
 
 }  // namespace
 
-Ruling rule_on_failure(Trial& trial, bool is_of_a, const std::string& failure,
+Ruling rule_on_failure(Trial& trial, bool is_of_a, FailureKind kind, const std::string& failure,
                        const std::string& log, const std::string& where) {
     using enum ChangeDecision;
     if (where.empty()) trial.is_comparable = false;
-    const std::string not_found = ArmOutput{.status = CommandResult::not_found}.failure();
     const std::string_view patience =
-        contains(failure, "had not ended") ? " If it only needs longer, raise `--timeout`." : "";
-    if (failure != not_found && failure.ends_with(not_found)) {
+        kind == FailureKind::timeout ? " If it only needs longer, raise `--timeout`." : "";
+    if (kind == FailureKind::check_not_found) {
         return {gather_evidence, "experiment-check-not-found",
                 "the check names a program that was not found", "Correct its command.", log};
     }
@@ -38,7 +36,7 @@ Ruling rule_on_failure(Trial& trial, bool is_of_a, const std::string& failure,
                 formatted("That says nothing about B. Make the baseline pass first.{}", patience),
                 log};
     }
-    if (failure == not_found) {
+    if (kind == FailureKind::program_not_found) {
         return {revise, "experiment-cannot-start",
                 formatted("B{} names a program that was not found", where), "Check its command.",
                 log};
@@ -66,7 +64,7 @@ Objection object_to_launches(Trial& trial, const PairedResult& runs, const std::
                                             : runs.failures_of(runs.arms.size() - 1).front();
     if (!first.lacks_only_metric) {
         return rule_on_failure(trial, first.arm != Trial::arm_b || !trial.request.has_b(),
-                               first.failure, first.log, where);
+                               first.failure_kind, first.failure, first.log, where);
     }
     return Ruling{ChangeDecision::gather_evidence, "experiment-no-metric",
                   formatted("{} {}", runs.arms[first.arm], first.failure),

@@ -22,7 +22,7 @@ Objection undo_move(Lab& lab);
 Objection try_workloads(Lab& lab);
 
 /// A launch of A or of B failed. `where` is such as " on the workload 'small'", or empty.
-Ruling rule_on_failure(Trial& trial, bool is_of_a, const std::string& failure,
+Ruling rule_on_failure(Trial& trial, bool is_of_a, FailureKind kind, const std::string& failure,
                        const std::string& log, const std::string& where = "");
 
 /// For a watcher of pairs. An A that has worked may fail now and then; B may never.

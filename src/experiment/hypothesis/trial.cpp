@@ -54,10 +54,12 @@ Objection check_first_launches(Lab& lab) {
     if (!lab.request.has_b() || (lab.request.file.empty() && lab.request.sanitizers.empty()))
         return std::nullopt;
     const CheckedOutput of_a = lab.run_checked(lab.a, "results");
-    if (!of_a.failure.empty()) return rule_on_failure(lab.trial, true, of_a.failure, of_a.log);
+    if (!of_a.failure.empty())
+        return rule_on_failure(lab.trial, true, of_a.failure_kind, of_a.failure, of_a.log);
     if (const Objection objection = check_late_gates(lab, of_a.output)) return objection;
     const CheckedOutput of_b = lab.run_checked(lab.b, "results");
-    if (!of_b.failure.empty()) return rule_on_failure(lab.trial, false, of_b.failure, of_b.log);
+    if (!of_b.failure.empty())
+        return rule_on_failure(lab.trial, false, of_b.failure_kind, of_b.failure, of_b.log);
     lab.trial.results = {CheckStatus::passed, "", of_b.log};
     if (const Objection objection = prove_dispatch(lab, of_a.output, of_b.output)) return objection;
     return check_lose_conditions(lab, of_b.output);

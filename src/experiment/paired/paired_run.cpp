@@ -9,6 +9,7 @@
 #include "stats/quantile.h"
 #include "support/format.h"
 #include "support/phrases.h"
+#include "support/process.h"
 #include "support/readable_number.h"
 #include "support/shuffle.h"
 
@@ -146,6 +147,7 @@ private:
             runner_, arms_[arm], round == 0 ? "warm-up" : formatted("round {}", round), settings_);
         sitting_ = std::max(sitting_, checked.output.sitting);
         ArmLaunch launched{arm, round, {}, checked.failure, false, checked.log};
+        launched.failure_kind = checked.failure_kind;
         if (launched.failure.empty()) {
             launched.failure = reader_.read(checked.output, launched);
             result_.units = reader_.units();
@@ -164,6 +166,11 @@ private:
     int sitting_ = 0;
     PairedResult result_;
 };
+
+FailureKind failure_kind_of(const ArmOutput& output, FailureKind if_not_found) {
+    if (output.timed_out) return FailureKind::timeout;
+    return output.status == CommandResult::not_found ? if_not_found : FailureKind::other;
+}
 
 }  // namespace
 
@@ -222,12 +229,14 @@ CheckedOutput run_and_check(ArmRunner& runner, const Arm& arm, const std::string
     Arm check = arm;
     check.command = arm.check.empty() ? settings.check.value_or("") : arm.check;
     if (!output.failure().empty() || check.command.empty())
-        return {output, output.failure(), output.log};
+        return {output, output.failure(), output.log,
+                failure_kind_of(output, FailureKind::program_not_found)};
     check.input = output.log;
     const ArmOutput checked = runner.run(check, purpose + " check", settings.limit);
     if (checked.failure().empty()) return {output, "", output.log};
     return {output, "failed --check, which " + checked.failure(),
-            checked.text.empty() ? output.log : checked.log};
+            checked.text.empty() ? output.log : checked.log,
+            failure_kind_of(checked, FailureKind::check_not_found)};
 }
 
 PairedResult run_paired(ArmRunner& runner, const std::vector<Arm>& arms,

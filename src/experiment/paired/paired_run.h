@@ -48,6 +48,9 @@ struct Contrast {
     bool seeks_whole_gain = false;
 };
 
+/// Failures that call for advice of their own. A timeout may be that of the check.
+enum class FailureKind { other, timeout, program_not_found, check_not_found };
+
 struct ArmLaunch {
     std::size_t arm = 0;
     int round = 0;  ///< 0 for a warm-up.
@@ -59,6 +62,7 @@ struct ArmLaunch {
     /// Its round was split by a break, or was the first after one and so is a warm-up.
     bool is_set_aside = false;
     std::vector<std::size_t> matches;  ///< Of the metric's pattern, then of each figure's.
+    FailureKind failure_kind = FailureKind::other;
 };
 
 struct ContrastResult {
@@ -99,6 +103,7 @@ struct CheckedOutput {
     ArmOutput output;
     std::string failure;  ///< Of the launch or of its check.
     std::string log;      ///< Of the one that failed, else of the launch.
+    FailureKind failure_kind = FailureKind::other;
 };
 
 CheckedOutput run_and_check(ArmRunner& runner, const Arm& arm, const std::string& purpose,
