@@ -33,7 +33,11 @@ std::string without_blanks(std::string_view text) {
 void read_prefix(Target& target, const std::string& prefix) {
     const FileTree tree;
     const auto installation = installation_at(tree, std::filesystem::absolute(prefix), "--prefix");
-    if (!installation) throw UserError(formatted("--prefix: no NVSHMEM is in {}", prefix));
+    if (!installation)
+        throw UserError(
+            formatted("--prefix {}: no NVSHMEM is there; give the folder that holds its lib and "
+                      "include folders",
+                      prefix));
     const Installation nvshmem = facts_of(tree, *installation);
     target.nvshmem = nvshmem.version.get();
     target.has_cft = nvshmem.cft.get();

@@ -1,7 +1,6 @@
 #include "cli/verify_options.h"
 
 #include <filesystem>
-#include <fstream>
 
 #include "cli/flag_values.h"
 #include "cli/paired_options.h"
@@ -9,7 +8,7 @@
 #include "experiment/tma/verify.h"
 #include "support/error.h"
 #include "support/format.h"
-#include "support/line_reader.h"
+#include "support/input_file.h"
 
 namespace shmemtune {
 namespace {
@@ -18,13 +17,6 @@ std::string required_command(const Invocation& invocation, std::string_view flag
     std::string command = invocation.value(flag).value_or("");
     if (trim(command).empty()) throw UserError("--verify needs --build CMD and --run CMD");
     return command;
-}
-
-std::string read_baseline(const std::string& path) {
-    std::ifstream file(path, std::ios::binary);
-    if (std::error_code error; !file || std::filesystem::is_directory(path, error))
-        throw UserError(formatted("--baseline {} is no readable file", path));
-    return read_text(file, path);
 }
 
 }  // namespace
@@ -62,7 +54,7 @@ std::optional<VerifySettings> read_verify_settings(const Invocation& invocation,
                             .times = !invocation.has("--no-timing"),
                             .paired = read_paired_settings(invocation),
                             .environment = console.environment};
-    if (const auto path = invocation.value("--baseline")) settings.baseline = read_baseline(*path);
+    if (const auto path = invocation.value("--baseline")) settings.baseline = read_input(*path);
     if (invocation.has("--link")) settings.linked = invocation.values.at("--link");
     if (invocation.has("--sanitizer")) settings.sanitizers = read_sanitizer_tools(invocation);
     if (const auto seconds = count_flag(invocation, "--sanitizer-timeout", 1'000'000))

@@ -1,13 +1,12 @@
 #include "source/flags.h"
 
 #include <filesystem>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "source/limits.h"
 #include "source/prelude.h"
 #include "support/error.h"
-#include "support/line_reader.h"
+#include "support/input_file.h"
 #include "support/shell.h"
 #include "support/text.h"
 
@@ -54,12 +53,6 @@ constexpr Option options[] = {{"--include-path", "-I"},
 
 using Setting = std::pair<std::string_view, std::string>;
 
-std::string text_of_file(const std::string& path) {
-    std::ifstream input(path, std::ios::binary);
-    if (!input || fs::is_directory(path)) throw InputError(path, 0, "cannot be read");
-    return read_text(input, path);
-}
-
 Flags flags_in(std::string_view text) {
     Flags flags;
     for (const std::string_view line : split(text, '\n')) {
@@ -103,7 +96,7 @@ void add_settings(const Flags& flags, const fs::path& folder, std::vector<Settin
             const fs::path path = folder / item;
             std::error_code ignored;
             if (meaning == "@") {
-                add_settings(flags_in(text_of_file(path)), folder, settings, depth + 1);
+                add_settings(flags_in(read_input(path)), folder, settings, depth + 1);
             } else if (meaning == "-Xcompiler") {
                 add_settings(flags_in(item), folder, settings, depth + 1);
             } else if (meaning == "-I" || meaning == "-isystem" ||
@@ -166,7 +159,7 @@ Flags flags_from_database(const std::string& database, const std::string& path) 
     const fs::path wanted = normal(path);
     std::vector<Setting> settings;
     try {
-        const auto entries = nlohmann::json::parse(text_of_file(file));
+        const auto entries = nlohmann::json::parse(read_input(file));
         const auto folder_of = [&](const nlohmann::json& entry) {
             return file.parent_path() / entry.at("directory").get<std::string>();
         };

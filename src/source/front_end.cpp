@@ -1,7 +1,6 @@
 #include "source/front_end.h"
 
 #include <filesystem>
-#include <fstream>
 
 #include "nvshmem/api.h"
 #include "source/audit.h"
@@ -14,7 +13,7 @@
 #include "source/reading.h"
 #include "source/transfer.h"
 #include "support/error.h"
-#include "support/line_reader.h"
+#include "support/input_file.h"
 
 namespace shmemtune {
 namespace {
@@ -22,13 +21,7 @@ namespace {
 using syntax::Function;
 
 std::string source_text(const std::string& path) {
-    std::error_code ignored;
-    if (std::filesystem::is_directory(path, ignored)) {
-        throw InputError(path, 0, "is a folder; name the source files in it");
-    }
-    std::ifstream input(path, std::ios::binary);
-    if (!input) throw InputError(path, 0, "cannot be read");
-    std::string text = read_text(input, path);
+    std::string text = read_input(path);
     if (text.find('\0') != std::string::npos) {
         throw InputError(path, 0, "is a binary file, not CUDA source");
     }

@@ -1,14 +1,12 @@
 #include "evidence/intake/inputs.h"
 
-#include <cerrno>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 
 #include "evidence/intake/package_marker.h"
 #include "evidence/log/log_sieve.h"
 #include "support/error.h"
 #include "support/format.h"
+#include "support/input_file.h"
 #include "support/text.h"
 
 namespace shmemtune {
@@ -64,9 +62,7 @@ void with_input(const Input& input, std::istream& standard_input,
     if (std::error_code error; fs::file_size(input.name, error) > max_log_bytes && !error)
         throw InputError(input.name, 0,
                          formatted("is over the limit of {} GiB", max_log_bytes >> 30));
-    std::ifstream file(input.name, std::ios::binary);
-    if (!file)
-        throw InputError(input.name, 0, formatted("cannot be opened: {}", std::strerror(errno)));
+    std::ifstream file = open_input(input.name);
     use(file, input.name);
 }
 

@@ -11,6 +11,7 @@
 #include "support/duration.h"
 #include "support/error.h"
 #include "support/format.h"
+#include "support/input_file.h"
 #include "support/line_reader.h"
 #include "support/shell.h"
 #include "support/text.h"
@@ -24,8 +25,7 @@ ProfileFormat format_of_file(const std::string& path) {
 }
 
 CounterProfile read_csv_file(const std::string& path) {
-    std::ifstream file(path, std::ios::binary);
-    if (!file) throw InputError(path, 0, "cannot be opened");
+    std::ifstream file = open_input(path);
     return read_ncu_csv(file, path);
 }
 

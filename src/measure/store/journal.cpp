@@ -85,7 +85,7 @@ bool Journal::is_in(const std::string& folder) {
 }
 
 Journal Journal::read(const std::string& folder) {
-    if (!is_in(folder)) throw UserError(formatted("{} holds no stored run", folder));
+    if (!is_in(folder)) throw InputError(folder, 0, "holds no stored run");
     Journal journal(folder);
     if (journal.load() == 0) throw InputError(journal.path(), 0, "ends before its request");
     return journal;
