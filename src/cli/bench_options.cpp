@@ -194,7 +194,7 @@ std::vector<OptionGroup> bench_options() {
           {"--force-waits", "", "Run device waits on a shared GPU, to check their data"}}},
         {"Where",
          {{"--nodes", "N", "Else one node, and also two if you hold two"},
-          {"--pes", "N", "PEs in all (2)"},
+          {"--pes", "N", "PEs in the whole job; 2 by default"},
           {"--local-pes", "N", "PEs on each node"},
           {"--gpus", "LIST", "The CUDA device of each local PE"},
           with_choices(
@@ -204,10 +204,10 @@ std::vector<OptionGroup> bench_options() {
           with_choices({"--node-rank", "0|1", "Pair with a second container that has no launcher"},
                        {"0", "1"}),
           {"--master", "HOST[:PORT]", "Where node 0 of the pair listens"},
-          {"--timeout", "SECONDS", "The limit on each launch (300)"}}},
+          {"--timeout", "SECONDS", "The limit of each launch; 300 by default"}}},
         {"With what",
          {{"--prefix", "DIR", "The NVSHMEM to build against; repeat it to compare several", true},
-          {"--arch", "sm_90", "Else that of the nodes' GPUs"},
+          {"--arch", "sm_NN", "Else that of the nodes' GPUs"},
           {"--program", "FILE", "A benchmark that is already built; one for each --prefix", true},
           with_choices(
               {"--transport", "NAME", "Select it for every launch, and stop if another starts"},
@@ -222,7 +222,7 @@ std::vector<OptionGroup> bench_options() {
         {"Variants",
          {{"--env", "NAME=V1,V2", "Set it to each in turn; `unset` is none, and \\, is a comma",
            true},
-          {"--rounds", "N", "The launches of each variant and test (10)"},
+          {"--rounds", "N", "The launches of each variant and test; 10 by default"},
           {"--seed", "N", "Repeat an order of launches"}}},
         {"The package",
          {{"--out", "DIR", "A new or empty folder; else one is made here, or inside it"},
@@ -256,13 +256,14 @@ BenchRequest read_bench_request(const Invocation& invocation, const Exports& cha
     BenchRequest request{
         .launcher = read_launcher(invocation),
         .maker = {.sweep = read_sweep(invocation)},
-        .limit = std::chrono::seconds(count_flag(invocation, "--timeout", 86400).value_or(300))};
+        .limit = std::chrono::seconds(seconds_flag(invocation, "--timeout", 86400).value_or(300))};
     const PerftestRequest perftests{
         perftest_root(invocation.value("--perftests"), invocation.value("--prefix"),
                       console.environment),
         invocation.value("--variant").value_or(""), invocation.program};
     if (!is_one_of(perftests.variant, {"", "all"}) && !parse_count(perftests.variant))
-        throw UserError("--variant takes a line's number, or all");
+        throw UserError(
+            formatted("--variant takes a line's number, or all, not '{}'", perftests.variant));
     select_runs(request, invocation, perftests);
     if (request.rails && request.launcher.dry_run)
         throw UserError(

@@ -6,20 +6,10 @@
 #include "experiment/compare/table_cell.h"
 #include "support/error.h"
 #include "support/format.h"
-#include "support/quantity.h"
 #include "views/compare_view.h"
 
 namespace shmemtune {
 namespace {
-
-std::optional<double> share_flag(const Invocation& invocation, std::string_view flag) {
-    const auto text = invocation.value(flag);
-    if (!text) return std::nullopt;
-    const auto share = parse_percentage(*text);
-    if (!(share > 0 && share <= 100))
-        throw UserError(formatted("{} takes a percentage such as 2%, not '{}'", flag, *text));
-    return share;
-}
 
 std::optional<std::int64_t> chunk_flag(const Invocation& invocation) {
     const auto text = invocation.value("--chunk");

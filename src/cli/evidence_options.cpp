@@ -34,7 +34,7 @@ Captures run_probe(const Invocation& invocation, Console& console,
                          count_flag(invocation, "--pid", INT_MAX)};
     // Beside a paste, a profile's prefix is a path on another machine.
     if (!request.prefix && request.hardware && profile) request.prefix = profile->prefix.get();
-    if (const auto seconds = count_flag(invocation, "--timeout", 3600))
+    if (const auto seconds = seconds_flag(invocation, "--timeout", 3600))
         request.command_limit = std::chrono::seconds(*seconds);
     return probe(request, console.environment, console.runner);
 }
@@ -116,7 +116,7 @@ OptionGroup evidence_options() {
          {"--root", "DIR", "Read a copy of a machine's sysfs and procfs"},
          {"--node", "HOST", "Keep only this node of several"},
          {"--on-target", "", "The job runs on this machine, in this container"},
-         {"--timeout", "SECONDS", "The limit on each command that a probe runs (20)"}}};
+         {"--timeout", "SECONDS", "The limit of each command of a probe; 20 by default"}}};
 }
 
 std::vector<Node> read_nodes(const Invocation& invocation, Console& console,

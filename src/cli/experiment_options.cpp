@@ -151,7 +151,7 @@ hypothesis::Request read_experiment(const RunRequest& asked) {
     }
     request.measures_noise |= invocation.has("--aa");
     if (invocation.has("--sanitizer")) request.sanitizers = read_sanitizer_tools(invocation);
-    if (const auto seconds = count_flag(invocation, "--sanitizer-timeout", 1'000'000))
+    if (const auto seconds = seconds_flag(invocation, "--sanitizer-timeout"))
         request.sanitizer_limit = std::chrono::seconds(*seconds);
     add_guards(invocation, request.paired);
     read_commands(invocation, request);

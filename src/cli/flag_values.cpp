@@ -1,12 +1,16 @@
 #include "cli/flag_values.h"
 
+#include <cmath>
+
 #include "support/error.h"
 #include "support/format.h"
+#include "support/quantity.h"
 
 namespace shmemtune {
 
 std::string did_you_mean(std::string_view typo, const std::vector<std::string_view>& candidates) {
-    const auto meant = nearest(typo, candidates);
+    // One character is close to any short name.
+    const auto meant = typo.size() > 1 ? nearest(typo, candidates) : std::nullopt;
     return meant ? formatted(" (did you mean {}?)", *meant) : "";
 }
 
@@ -41,6 +45,36 @@ std::optional<int> count_flag(const Invocation& invocation, std::string_view fla
     if (count < 1 || count > most)
         throw UserError(formatted("{} takes a number from 1 to {}, not '{}'", flag, most, *value));
     return count;
+}
+
+std::optional<int> whole_flag(const Invocation& invocation, std::string_view flag) {
+    const auto text = invocation.value(flag);
+    if (!text) return std::nullopt;
+    const auto number = parse_count(*text);
+    if (!number) throw UserError(formatted("{} takes a whole number, not '{}'", flag, *text));
+    return number;
+}
+
+std::optional<int> seconds_flag(const Invocation& invocation, std::string_view flag, int most) {
+    const auto text = invocation.value(flag);
+    if (!text) return std::nullopt;
+    const auto count = parse_count(*text);
+    const double seconds = count ? *count : parse_seconds(*text).value_or(0);
+    if (!(seconds >= 1 && seconds <= most)) {
+        throw UserError(
+            formatted("{} takes from 1 to {} seconds, written as 90, 90s or 5m, not '{}'", flag,
+                      most, *text));
+    }
+    return static_cast<int>(std::lround(seconds));
+}
+
+std::optional<double> share_flag(const Invocation& invocation, std::string_view flag) {
+    const auto text = invocation.value(flag);
+    if (!text) return std::nullopt;
+    const auto share = parse_percentage(*text);
+    if (!(share > 0 && share <= 100))
+        throw UserError(formatted("{} takes a percentage such as 2%, not '{}'", flag, *text));
+    return share;
 }
 
 std::vector<std::string> uses_of(const Invocation& invocation, std::string_view flag) {

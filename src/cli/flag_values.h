@@ -25,6 +25,16 @@ std::optional<Version> version_flag(const Invocation& invocation, std::string_vi
 
 std::optional<int> count_flag(const Invocation& invocation, std::string_view flag, int most);
 
+/// Unlike a count, it may be 0.
+std::optional<int> whole_flag(const Invocation& invocation, std::string_view flag);
+
+/// Whole seconds, from "300", or from a time with units such as "5m".
+std::optional<int> seconds_flag(const Invocation& invocation, std::string_view flag,
+                                int most = 1'000'000);
+
+/// 0.02 for "2%".
+std::optional<double> share_flag(const Invocation& invocation, std::string_view flag);
+
 /// The value of every use of the flag, as it is.
 std::vector<std::string> uses_of(const Invocation& invocation, std::string_view flag);
 

@@ -5,17 +5,9 @@
 #include "cli/flag_values.h"
 #include "support/error.h"
 #include "support/format.h"
-#include "support/quantity.h"
 
 namespace shmemtune {
 namespace {
-
-double read_threshold(const std::string& text) {
-    const auto share = parse_percentage(text);
-    if (!share || !(*share > 0 && *share <= 100))
-        throw UserError(formatted("--threshold takes a percentage such as 2%, not '{}'", text));
-    return *share;
-}
 
 OutcomeMetric read_outcome_metric(const Invocation& invocation, const OutcomeMetric& stated) {
     const bool is_new = invocation.has("--metric");
@@ -32,11 +24,8 @@ OutcomeMetric read_outcome_metric(const Invocation& invocation, const OutcomeMet
 }  // namespace
 
 std::uint32_t read_seed(const Invocation& invocation) {
-    const auto text = invocation.value("--seed");
-    if (!text) return std::random_device()() % 1'000'000;
-    const auto seed = parse_count(*text);
-    if (!seed) throw UserError(formatted("--seed takes a whole number, not '{}'", *text));
-    return *seed;
+    const auto seed = whole_flag(invocation, "--seed");
+    return seed ? *seed : std::random_device()() % 1'000'000;
 }
 
 OptionGroup paired_options() {
@@ -60,9 +49,8 @@ PairedSettings read_paired_settings(const Invocation& invocation, PairedSettings
     if (invocation.has("--check")) settings.check = invocation.value("--check");
     if (const auto budget = count_flag(invocation, "--budget", 1'000'000)) settings.budget = budget;
     if (settings.check && trim(*settings.check).empty()) throw UserError("--check has no value");
-    if (const auto text = invocation.value("--threshold"))
-        settings.threshold = read_threshold(*text);
-    if (const auto seconds = count_flag(invocation, "--timeout", 1'000'000))
+    settings.threshold = share_flag(invocation, "--threshold").value_or(settings.threshold);
+    if (const auto seconds = seconds_flag(invocation, "--timeout"))
         settings.limit = std::chrono::seconds(*seconds);
     return settings;
 }

@@ -53,7 +53,7 @@ Survey run_survey(const Invocation& invocation, Console& console) {
                           stated_hosts(invocation),
                           {console.self, "node-report"},
                           ProbeRequest().command_limit};
-    if (const auto seconds = count_flag(invocation, "--timeout", 3600)) {
+    if (const auto seconds = seconds_flag(invocation, "--timeout", 3600)) {
         request.command_limit = std::chrono::seconds(*seconds);
         request.reporter.push_back(formatted("--timeout={}", *seconds));
     }

@@ -43,13 +43,6 @@ std::string chosen_word(const Invocation& invocation, std::string_view flag,
     return std::string(choices[value ? choice_index(flag, *value, choices) : 0]);
 }
 
-int number_from_zero(const Invocation& invocation, std::string_view flag) {
-    const std::string text = invocation.value(flag).value_or("0");
-    const auto number = parse_count(text);
-    if (!number) throw UserError(formatted("{} takes a whole number, not '{}'", flag, text));
-    return *number;
-}
-
 void refuse_to_be_a_rank(const Variables& environment) {
     for (const char* variable : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
         if (parse_count(value_of(environment, variable)).value_or(0) == 0) continue;
@@ -67,15 +60,15 @@ ProfileRun read_profile_run(const Invocation& invocation, const Variables& envir
                    .folder = std::filesystem::current_path(),
                    .waits = stated.waits,
                    .top = stated.top,
-                   .timeout_seconds = count_flag(invocation, "--timeout", 1'000'000).value_or(300)};
+                   .timeout_seconds = seconds_flag(invocation, "--timeout").value_or(300)};
     for (const auto& [name, value] : environment) {
         if (name.starts_with("NVSHMEM_")) run.settings[name] = value;
     }
     CounterRequest& request = run.request;
     request.kernels = stated.kernels;
     request.most_launches = count_flag(invocation, "--max-launches", 100'000).value_or(200);
-    request.skipped_launches = number_from_zero(invocation, "--skip");
-    request.rank = number_from_zero(invocation, "--rank");
+    request.skipped_launches = whole_flag(invocation, "--skip").value_or(0);
+    request.rank = whole_flag(invocation, "--rank").value_or(0);
     request.clock_control = chosen_word(invocation, "--clock-control", {"none", "base"});
     request.cache_control = chosen_word(invocation, "--cache-control", {"none", "all"});
     request.replays_kernels =
@@ -173,8 +166,7 @@ ExitStatus start_profile(const Invocation& invocation, const Output& output, Con
 ExitStatus resume_profile(const Invocation& invocation, const Output& output, Console& console) {
     const std::string path = *invocation.value("--resume");
     ProfileRun run = load_profile_run(path);
-    run.timeout_seconds =
-        count_flag(invocation, "--timeout", 1'000'000).value_or(run.timeout_seconds);
+    run.timeout_seconds = seconds_flag(invocation, "--timeout").value_or(run.timeout_seconds);
     if (invocation.has("--ncu")) run.request.ncu = find_ncu(invocation, console.environment);
     const std::string folder = std::filesystem::canonical(profile_folder(path));
     return finish_profile(folder, std::move(run), invocation, output, console);

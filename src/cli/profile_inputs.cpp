@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "cli/flag_values.h"
+#include "cli/source_options.h"
 #include "evidence/intake/inputs.h"
 #include "measure/profile/ncu_csv.h"
 #include "measure/profile/profile_files.h"
@@ -182,12 +183,8 @@ void state_profile_facts(const Invocation& invocation, ProfileEvidence& evidence
         }
         evidence.gpu_name = *name;
     }
-    if (const auto text = invocation.value("--arch")) {
-        const auto number = leading_number(text_after(*text, "sm_").value_or(""));
-        if (!number || *number < 30 || *number > 999)
-            throw UserError(formatted("--arch takes a name such as sm_90, not '{}'", *text));
-        evidence.architecture = static_cast<int>(*number);
-    }
+    if (const auto architecture = read_architecture(invocation))
+        evidence.architecture = *architecture;
 }
 
 ProfileEvidence evidence_of_run(const std::string& path) {

@@ -57,7 +57,7 @@ std::optional<VerifySettings> read_verify_settings(const Invocation& invocation,
     if (const auto path = invocation.value("--baseline")) settings.baseline = read_input(*path);
     if (invocation.has("--link")) settings.linked = invocation.values.at("--link");
     if (invocation.has("--sanitizer")) settings.sanitizers = read_sanitizer_tools(invocation);
-    if (const auto seconds = count_flag(invocation, "--sanitizer-timeout", 1'000'000))
+    if (const auto seconds = seconds_flag(invocation, "--sanitizer-timeout"))
         settings.sanitizer_limit = std::chrono::seconds(*seconds);
     return settings;
 }

@@ -28,6 +28,9 @@ std::optional<double> nanoseconds_in_unit(std::string_view unit);
 /// "120 us" or "1.5 ms", in nanoseconds.
 std::optional<double> parse_nanoseconds(std::string_view text);
 
+/// A length of time as a user types it: "90s", "1.5 h", "1h30m" or "01:30:00".
+std::optional<double> parse_seconds(std::string_view text);
+
 struct PrefixedUnit {
     double scale;
     std::string_view base;
