@@ -155,7 +155,7 @@ TEST_F(ProfileRunTest, NamesEachFailure) {
 }
 
 TEST_F(ProfileRunTest, ADryRunRunsNothing) {
-    EXPECT_EQ(start("--dry-run --arch sm_90 -- mpirun app").json()["commands"].size(), planned);
+    EXPECT_EQ(start("--dry-run --arch 90 -- mpirun app").json()["commands"].size(), planned);
     EXPECT_EQ(start("--dry-run --rank 1 -- mpirun -np 2 app -n 1").status, 0);
     EXPECT_FALSE(std::filesystem::exists(out));
     EXPECT_FALSE(std::filesystem::exists(site.path() + "/calls"));
