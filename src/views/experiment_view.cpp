@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "experiment/paired/speedup_text.h"
 #include "support/format.h"
 #include "support/phrases.h"
 #include "support/shell.h"

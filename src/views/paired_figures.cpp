@@ -1,5 +1,6 @@
 #include "views/paired_figures.h"
 
+#include "experiment/paired/speedup_text.h"
 #include "support/format.h"
 
 namespace shmemtune {
@@ -16,9 +17,8 @@ std::string better_direction(const OutcomeMetric& metric) {
 RowChart::Row speedup_row(std::string name, const Speedup& speedup) {
     const auto& [estimate, low, high] = speedup;
     if (!low || !high)
-        return {std::move(name), estimate, {}, formatted("{:.3f}x, with no interval", estimate)};
-    return {std::move(name), estimate, Extent{*low, *high},
-            formatted("{:.3f}x ({:.3f} to {:.3f})", estimate, *low, *high)};
+        return {std::move(name), estimate, {}, ratio_text(speedup) + ", with no interval"};
+    return {std::move(name), estimate, Extent{*low, *high}, ratio_text(speedup)};
 }
 
 void add_speedups_figure(Document& document, std::string title, std::vector<RowChart::Row> rows,

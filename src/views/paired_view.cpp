@@ -1,5 +1,6 @@
 #include "views/paired_view.h"
 
+#include "experiment/paired/speedup_text.h"
 #include "support/format.h"
 #include "views/prose.h"
 

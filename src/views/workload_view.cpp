@@ -3,6 +3,7 @@
 #include <set>
 
 #include "experiment/paired/ruling.h"
+#include "experiment/paired/speedup_text.h"
 #include "report/chart.h"
 #include "support/duration.h"
 #include "support/format.h"
@@ -25,9 +26,7 @@ std::string shape_cell(const Shape& shape) {
 }
 
 std::string ratio_cell(const PairedVerdict& judged) {
-    if (!judged.speedup) return "";
-    const Speedup& gain = *judged.speedup;
-    return formatted("{:.2f} ({:.2f} to {:.2f})", gain.estimate, *gain.low, *gain.high);
+    return judged.speedup ? ratio_text(*judged.speedup, "") : "";
 }
 
 std::string gain_cell(const SizeOutcome& size) {

@@ -1,5 +1,6 @@
 #include "experiment/hypothesis/stages.h"
 #include "experiment/paired/blind_spots.h"
+#include "experiment/paired/speedup_text.h"
 #include "support/format.h"
 #include "support/phrases.h"
 

@@ -1,4 +1,5 @@
 #include "experiment/hypothesis/stages.h"
+#include "experiment/paired/speedup_text.h"
 #include "support/format.h"
 #include "support/phrases.h"
 

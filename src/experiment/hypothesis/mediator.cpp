@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "experiment/hypothesis/stages.h"
+#include "experiment/paired/speedup_text.h"
 #include "stats/quantile.h"
 #include "support/format.h"
 #include "support/phrases.h"

@@ -1,4 +1,5 @@
 #include "experiment/hypothesis/stages.h"
+#include "experiment/paired/speedup_text.h"
 #include "measure/profile/ncu_values.h"
 #include "support/add_once.h"
 #include "support/format.h"

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "experiment/hypothesis/stages.h"
+#include "experiment/paired/speedup_text.h"
 #include "support/format.h"
 
 namespace shmemtune::hypothesis {

@@ -12,16 +12,6 @@ Findings Ruling::findings() const {
     return {finding};
 }
 
-std::string describe_speedup(const Speedup& speedup) {
-    const bool is_gain = speedup.estimate >= 1;
-    const auto size = [&](double ratio) { return is_gain ? ratio : 1 / ratio; };
-    const std::string text =
-        formatted("{:.3f} times as {}", size(speedup.estimate), is_gain ? "fast" : "slow");
-    if (!speedup.low || !speedup.high) return text;
-    return formatted("{} ({:.3f} to {:.3f})", text, size(is_gain ? *speedup.low : *speedup.high),
-                     size(is_gain ? *speedup.high : *speedup.low));
-}
-
 std::string build_failure(const ArmOutput& build) {
     const auto lines = words(build.text, "\r\n");
     const auto error =

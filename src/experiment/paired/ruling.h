@@ -48,9 +48,6 @@ struct Ruling {
 
 using Objection = std::optional<Ruling>;
 
-/// "3.81 times as fast (3.79 to 3.83)", or "1.47 times as slow (...)".
-std::string describe_speedup(const Speedup& speedup);
-
 /// The line of a failed build that says most.
 std::string build_failure(const ArmOutput& build);
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "experiment/paired/blind_spots.h"
+#include "experiment/paired/speedup_text.h"
 #include "experiment/tma/caveats.h"
 #include "stats/quantile.h"
 #include "support/format.h"
