@@ -4,9 +4,12 @@
 
 #include "advice/space/exports.h"
 #include "advice/space/request.h"
+#include "advice/space/values.h"
 #include "cli/evidence_options.h"
 #include "cli/flag_values.h"
 #include "cli/job_options.h"
+#include "cli/source_options.h"
+#include "cli/tune_linkage.h"
 #include "cli/value_lists.h"
 #include "evidence/intake/inputs.h"
 #include "evidence/intake/intake.h"
@@ -111,6 +114,20 @@ std::vector<std::string> texts_of_words(std::string_view line) {
     return texts;
 }
 
+std::vector<std::string> baseline_words(const std::string& line,
+                                        const std::vector<AskedFactor>& asked) {
+    Variables parameters;
+    for (const AskedFactor& factor : asked) {
+        if (factor.is_parameter)
+            parameters[factor.name] = with_ranges_expanded(factor.values, "--param " + factor.name)
+                                          .front()
+                                          .value_or("unset");
+    }
+    std::vector<std::string> texts = texts_of_words(line);
+    for (std::string& text : texts) text = filled_word(text, parameters);
+    return texts;
+}
+
 LaunchShape read_launch_shape(const std::string& line, const Variables& environment) {
     const ProgramPlaces found = find_program_places(line, ".", environment);
     if (found.rank_variables.empty() || found.places.size() != 1) return {};
@@ -197,11 +214,9 @@ void read_config_files(SpaceRequest& request) {
 
 /// A search of the program's own parameters by one PE learns nothing from a probe.
 bool needs_evidence(const SpaceRequest& request, const Invocation& invocation) {
-    return request.is_automatic || !invocation.operands.empty() || invocation.has("--prefix") ||
-           invocation.has("--root") || request.shape.pes > 1 || request.job.local_pes > 1 ||
-           std::ranges::any_of(request.asked, [](const AskedFactor& asked) {
-               return asked.name.starts_with(setting_prefix);
-           });
+    return request.searches_nvshmem() || !invocation.operands.empty() ||
+           invocation.has("--prefix") || invocation.has("--root") || request.shape.pes > 1 ||
+           request.job.local_pes > 1;
 }
 
 }  // namespace
@@ -227,6 +242,7 @@ OptionGroup space_fact_options() {
                     option.flag, {"--transport", "--profile", "--pid", "--on-target", "--timeout"});
             });
     }
+    facts.options.push_back({"--arch", "sm_NN", "The GPUs' architecture, where nothing shows it"});
     facts.options.push_back(
         {"--source", "PATH", "The files that hold all the calls of NVSHMEM", true});
     return facts;
@@ -239,6 +255,8 @@ PlannedSpace plan_space(const Invocation& invocation, Console& console,
                          .is_automatic = own.has("--auto"),
                          .kept = read_kept(own),
                          .environment = console.environment,
+                         .has_build = !commands.build.empty(),
+                         .architecture = read_architecture(own),
                          .job = read_job(own, std::nullopt)};
     if (request.asked.empty() && !request.is_automatic)
         throw UserError(
@@ -253,6 +271,8 @@ PlannedSpace plan_space(const Invocation& invocation, Console& console,
     request.nodes = needs_evidence(request, own)
                         ? read_nodes(own, console, std::nullopt, &request.job)
                         : nodes_of({}, own);
+    if (request.searches_nvshmem())
+        request.linkage = read_linkage(baseline_words(line, request.asked), request);
     read_config_files(request);
     PlannedSpace planned = plan_space(std::move(request));
     planned.findings =

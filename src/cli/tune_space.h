@@ -9,7 +9,8 @@ namespace shmemtune::tune {
 OptionGroup space_options();
 
 /// --pes, --local-pes, --gpus, --fabric, --app, --source, --nvshmem-version, --prefix, --plugins,
-/// --root and --node. `tune --workload` has some of these too: a command lists each flag once.
+/// --arch, --root and --node. `tune --workload` has some of these too: a command lists each flag
+/// once.
 OptionGroup space_fact_options();
 
 /// The user's commands, with their `{NAME}`s unfilled.

@@ -53,9 +53,14 @@ std::vector<std::string> dependencies_in_words(const SearchSpace& space) {
     return items;
 }
 
+std::string label_in_cell(const Level& level) {
+    return trim(level.label).empty() ? formatted("'{}'", level.label) : level.label;
+}
+
 std::vector<std::string> other_labels(const Factor& factor) {
     std::vector<std::string> labels;
-    for (std::size_t i = 1; i < factor.levels.size(); ++i) labels.push_back(factor.levels[i].label);
+    for (std::size_t i = 1; i < factor.levels.size(); ++i)
+        labels.push_back(label_in_cell(factor.levels[i]));
     constexpr std::size_t most_shown = 16;
     if (labels.size() > most_shown) {
         const std::size_t hidden = labels.size() - most_shown / 2 - 1;
@@ -98,14 +103,14 @@ void add_space(Document& document, const PlannedSpace& planned) {
         document.heading(2, "The space");
         const double size = space.size();
         document.paragraph(
-            formatted("{} and {} candidate{}{}.", count_of(space.factors.size(), "factor"),
+            formatted("{} and {} configuration{}{}.", count_of(space.factors.size(), "factor"),
                       size < 1e9 ? formatted("{:.0f}", size) : formatted("{:.1e}", size),
                       size == 1 ? "" : "s",
                       planned.facts.empty() ? "" : ", for " + join(planned.facts, ", ")));
         Table table{{"Factor", "Baseline", "Other values"}};
         for (const Factor& factor : space.factors) {
-            table.rows.push_back(
-                {factor.name, factor.levels.front().label, join(other_labels(factor), ", ")});
+            table.rows.push_back({factor.name, label_in_cell(factor.levels.front()),
+                                  join(other_labels(factor), ", ")});
         }
         document.table(std::move(table));
         std::vector<std::string> items = spelled_out_levels(space);

@@ -193,6 +193,13 @@ void add_asked_factors(SpaceDraft& draft) {
             if (value && (printable(*value) != *value || contains(*value, "\n")))
                 throw UserError(formatted("{} has a value that is not one line of text", flag));
         }
+        if (const auto text = failed_doubling(values)) {
+            draft.report({"range-taken-as-text", Severity::warning,
+                          formatted("In {}, {} is one value, since no doubling leads from its "
+                                    "first number to its last.",
+                                    flag, *text),
+                          "For a range, write ends such as 32:1024, or 1..8."});
+        }
         (asked.is_parameter ? add_parameter : add_asked_variable)(draft, asked.name, values);
     }
 }

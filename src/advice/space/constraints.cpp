@@ -98,10 +98,30 @@ std::optional<SettingRule> transport_rule(const SpaceDraft& draft, const std::st
                                                     : list_of(plugins::names(readers), "or")));
 }
 
+void add_hca_rules(std::vector<SettingRule>& rules, const SpaceDraft& draft,
+                   const std::string& name) {
+    if (name != variable::hca_list && name != variable::hca_mapping) return;
+    if (const auto& release = draft.subject.release;
+        release && release->has(Behaviour::hca_settings_need_flag)) {
+        rules.push_back(
+            {{variable::mapping_flag},
+             [](const Variables& settings) {
+                 return count_in(settings, variable::mapping_flag) != 0;
+             },
+             formatted("from 3.8.0 it acts only while {} is on", variable::mapping_flag)});
+    }
+    if (name != variable::hca_mapping) return;
+    rules.push_back(
+        {{variable::hca_list},
+         [](const Variables& settings) { return value_of(settings, variable::hca_list).empty(); },
+         formatted("{} wins over it", variable::hca_list)});
+}
+
 /// All must hold for the factor to act.
 std::vector<SettingRule> rules_of(const SpaceDraft& draft, const std::string& name) {
     std::vector<SettingRule> rules;
     if (auto rule = transport_rule(draft, name)) rules.push_back(std::move(*rule));
+    add_hca_rules(rules, draft, name);
     for (const SettingDependency& dependency : dependencies_of(name)) {
         const auto holds = [dependency](const Variables& settings) {
             return (count_in(settings, dependency.on) == 0) == dependency.needs_zero;
@@ -133,20 +153,38 @@ void put_in_order(SpaceDraft& draft) {
     for (std::size_t index = 0; index < factors.size(); ++index) place(index);
 }
 
+void report_idle(SpaceDraft& draft, const std::string& name, const std::string& why,
+                 const char* fix) {
+    draft.report(
+        {"setting-cannot-act",
+         Severity::warning,
+         formatted("{} seems to change nothing: {}. It is searched as you asked.", name, why),
+         fix,
+         {stated_by("--env", name)}});
+}
+
+/// Only on what is known: the user needs no proof that a setting can act.
+bool is_shown_idle(SpaceDraft& draft, const std::string& name) {
+    if (!draft.is_asked_for(name) || !(draft.knows_hardware() || draft.subject.job.is_deepep()))
+        return false;
+    const std::string why = why_setting_is_idle(draft, name);
+    if (why.empty() || why == gpu_not_shown || why == nic_not_shown) return false;
+    report_idle(draft, name, why, "Leave it out, which saves its launches.");
+    return true;
+}
+
 // Conditions can only say "and", so a level stays if any mix with it lets the factor act.
 void add_needs(SpaceDraft& draft, std::size_t index) {
     auto& factors = draft.planned.space.factors;
     if (factors[index].is_parameter) return;
+    const bool is_reported = is_shown_idle(draft, factors[index].name);
     for (const SettingRule& rule : rules_of(draft, factors[index].name)) {
         const RuleMixes mixes = mixes_of(draft.planned, rule);
         if (mixes.holding.empty()) {
-            draft.report({"setting-cannot-act",
-                          Severity::warning,
-                          formatted("{} seems to change nothing: {}. It is searched as you asked.",
-                                    factors[index].name, rule.unmet),
-                          "Unless your program sees to that itself, export what it needs, or "
-                          "search that too.",
-                          {stated_by("--env", factors[index].name)}});
+            if (!is_reported)
+                report_idle(draft, factors[index].name, rule.unmet,
+                            "Unless your program sees to that itself, export what it needs, or "
+                            "search that too.");
             factors[index].needs.clear();
             return;
         }
@@ -221,9 +259,16 @@ void honour_policy(SpaceDraft& draft) {
     const SearchSpace& space = draft.planned.space;
     const AskedRoute today =
         route_asked_by(environment_of(space, space.baseline(), draft.planned.fixed));
-    if (today.is_allowed(job))
-        return draft.leave_out("some of your transports",
-                               "`--require` or `--avoid` rules them out");
+    if (today.is_allowed(job)) {
+        draft.leave_out("some of your transports", "`--require` or `--avoid` rules them out");
+        if (std::ranges::none_of(route_variables,
+                                 [&](const char* name) { return draft.is_asked_for(name); }))
+            return;
+        return draft.report({"asked-transport-ruled-out", Severity::warning,
+                             "Your `--env` gives transports that `--require` or `--avoid` rules "
+                             "out, and these are not launched.",
+                             "Leave out whichever you did not mean."});
+    }
     const bool has_none = space.size() == 0;
     draft.report({has_none ? "no-allowed-transport" : "baseline-ruled-out",
                   has_none ? Severity::error : Severity::warning,

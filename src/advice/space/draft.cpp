@@ -65,6 +65,11 @@ std::string SpaceDraft::why_off_limits(const std::string& name) const {
                : formatted("{} overwrites it", found->second.evidence->place());
 }
 
+bool SpaceDraft::knows_hardware() const {
+    return !subject.node.gpus.empty() &&
+           !(subject.node.probed_live && request.shape.may_run_elsewhere);
+}
+
 bool SpaceDraft::is_asked_for(std::string_view name) const {
     return std::ranges::any_of(request.asked, [&](const AskedFactor& asked) {
         return !asked.is_parameter && asked.name == name;

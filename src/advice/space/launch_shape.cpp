@@ -78,14 +78,33 @@ LaunchShape shape_of_srun(LaunchWords options, const Variables& environment) {
     return shape;
 }
 
+/// Open MPI's `--map-by ppr:8:node:PE=4` and `--pernode`, and the counts of every mpirun.
+std::optional<int> ranks_on_each_node(LaunchWords options) {
+    if (option_of(options, "-pernode --pernode")) return 1;
+    const std::string policy = lower(option_of(options, "-map-by --map-by").value_or(""));
+    const auto parts = split(policy, ':');
+    if (parts.size() > 2 && parts[0] == "ppr" && parts[2] == "node")
+        return positive_count(std::string(parts[1]));
+    return positive_count(option_of(options, "-N -ppn --ppn -npernode --npernode -perhost"));
+}
+
+/// Nobody says how ranks are spread over nodes for a job that has one.
+bool spreads_ranks(LaunchWords options) {
+    const std::string policy = lower(option_of(options, "-map-by --map-by").value_or(""));
+    return policy.starts_with("ppr:") || policy.starts_with("node") ||
+           option_of(options,
+                     "-N -ppn --ppn -npernode --npernode -perhost -pernode --pernode "
+                     "-npersocket --npersocket -bynode --bynode");
+}
+
 LaunchShape shape_of_mpirun(LaunchWords options, const Variables& environment) {
-    LaunchShape shape{
-        .pes = positive_count(option_of(options, "-n -np --np -c")),
-        .local_pes = positive_count(option_of(options, "-N -ppn --ppn -npernode --npernode"))};
+    LaunchShape shape{.pes = positive_count(option_of(options, "-n -np --np -c")),
+                      .local_pes = ranks_on_each_node(options)};
     const auto hosts = option_of(options, host_list_flags);
     const bool has_file = option_of(options, host_file_flags).has_value();
     shape.may_run_elsewhere = hosts || has_file || has_hosts_from_site(environment);
-    if (!shape.may_run_elsewhere) shape.nodes = 1;
+    shape.is_one_node_assumed = !shape.may_run_elsewhere && !spreads_ranks(options);
+    if (shape.is_one_node_assumed) shape.nodes = 1;
     // It fills one host after another, so only a single one says where the ranks are.
     const auto offered = hosts      ? hosts_in(*hosts)
                          : has_file ? std::nullopt
@@ -100,7 +119,7 @@ LaunchShape shape_of_torchrun(LaunchWords options) {
 }
 
 LaunchShape with_counts_derived(LaunchShape shape) {
-    auto& [nodes, pes, local_pes, elsewhere] = shape;
+    auto& [nodes, pes, local_pes, elsewhere, assumed] = shape;
     if (pes && local_pes) {
         local_pes = std::min(*local_pes, *pes);
         nodes = (*pes + *local_pes - 1) / *local_pes;

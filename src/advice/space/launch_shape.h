@@ -13,7 +13,8 @@ struct LaunchShape {
     std::optional<int> nodes;
     std::optional<int> pes;
     std::optional<int> local_pes;
-    bool may_run_elsewhere = false;  ///< This machine need not be one of the job's nodes.
+    bool may_run_elsewhere = false;    ///< This machine need not be one of the job's nodes.
+    bool is_one_node_assumed = false;  ///< Only because mpirun is given no hosts.
 };
 
 /// `launcher` holds the words before the program's name, and is empty without a launcher.

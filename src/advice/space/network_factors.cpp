@@ -4,7 +4,7 @@
 #include "advice/nics/binding.h"
 #include "advice/space/asked_route.h"
 #include "advice/space/draft.h"
-#include "advice/transport/gates.h"
+#include "advice/transport/candidates.h"
 #include "advice/transport/selection.h"
 #include "nvshmem/settings/values.h"
 #include "support/format.h"
@@ -15,8 +15,20 @@ namespace {
 
 using JudgedTransport = shmemtune::Candidate;
 
+/// A remedy of `advise`, with only the flags that `tune` has.
+std::string remedy_for_tune(std::string remedy) {
+    if (const std::size_t at = remedy.find("--prefer"); at != std::string::npos)
+        return remedy.replace(at, std::string_view("--prefer").size(), "--require");
+    for (const char* flag :
+         {"--ports", "--link-layer", "--skip-nics", "--transport", "--profile"}) {
+        if (contains(remedy, flag)) return "";
+    }
+    return remedy;
+}
+
 std::string with_its_remedy(const std::string& problem, const std::string& remedy) {
-    return remedy.empty() ? problem : formatted("{}; {}", problem, remedy);
+    const std::string usable = remedy_for_tune(remedy);
+    return usable.empty() ? problem : formatted("{}; {}", problem, usable);
 }
 
 /// Each transport as it fares on the node where it fares worst.
@@ -33,23 +45,6 @@ std::vector<JudgedTransport> judged_on_every_node(const SpaceDraft& draft) {
         }
     }
     return worst;
-}
-
-std::string why_network_is_unused(const SpaceDraft& draft) {
-    const Subject& subject = draft.subject;
-    Job job = subject.job;
-    if (job.pes == 1) return "the job has one PE";
-    if (subject.node.no_rdma && subject.node.nics.empty() && !job.fabric.is(Fabric::slingshot))
-        return "the node has no RDMA device";
-    if (!job.pes && draft.request.shape.nodes == 1)
-        job.pes = job.local_pes = std::max(2, static_cast<int>(subject.node.gpus.size()));
-    const bool all_map =
-        std::ranges::all_of(peer_gates(Situation(subject.node, job)),
-                            [](const GateCheck& check) { return check.outcome <= Outcome::open; });
-    // DeepEP's low-latency kernels can take the NIC between the GPUs of one node.
-    if (!all_map || job.is_deepep() || draft.is_asked_for(variable::disable_p2p)) return "";
-    return job.pes == job.local_pes ? "the job stays on one node, where no traffic takes a NIC"
-                                    : "NVLink joins all the job's nodes";
 }
 
 /// Only what NVSHMEM would read differently from today. None, and left out, if that is off limits.
@@ -106,6 +101,32 @@ void warn_if_baseline_fails(SpaceDraft& draft, const JudgedTransport& todays) {
                   gate.evidence});
 }
 
+/// For those that are left out only for want of a fact.
+void warn_of_unproven(SpaceDraft& draft, const std::vector<JudgedTransport>& left_out) {
+    std::vector<std::string> names;
+    std::vector<std::string> remedies;
+    for (const JudgedTransport& judged : left_out) {
+        const auto is_open_question = [](const GateCheck& gate) {
+            return gate.outcome <= Outcome::open ||
+                   (gate.gate <= Gate::runnable && gate.outcome != Outcome::failed);
+        };
+        if (!std::ranges::all_of(judged.checks, is_open_question)) continue;
+        names.emplace_back(name_of(judged.transport));
+        for (const GateCheck& gate : judged.checks) {
+            const std::string remedy = remedy_for_tune(gate.remedy);
+            if (gate.outcome > Outcome::open && !remedy.empty() &&
+                !includes(remedies, sentence(remedy)))
+                remedies.push_back(sentence(remedy));
+        }
+    }
+    if (names.empty()) return;
+    draft.report(
+        {"transports-unproven", Severity::warning,
+         formatted("The evidence does not show that {} can run, so the search goes without.",
+                   list_of(names, "or")),
+         join(remedies, " ")});
+}
+
 /// Returns the transports that a candidate can have.
 std::vector<Transport> add_transport_factor(SpaceDraft& draft, bool uses_network) {
     const Job& job = draft.subject.job;
@@ -118,6 +139,7 @@ std::vector<Transport> add_transport_factor(SpaceDraft& draft, bool uses_network
 
     Factor factor{name, {{std::string(name_of(today.transport()))}}};
     std::vector<Transport> possible;
+    std::vector<JudgedTransport> gated;
     for (const JudgedTransport& judged : judged_on_every_node(draft)) {
         const Transport transport = judged.transport;
         const std::string label(name_of(transport));
@@ -138,6 +160,7 @@ std::vector<Transport> add_transport_factor(SpaceDraft& draft, bool uses_network
             draft.leave_out(
                 shown,
                 with_its_remedy(gate.text, gate.outcome == Outcome::failed ? "" : gate.remedy));
+            gated.push_back(judged);
             continue;
         }
         Selection selection = select_transport(judged, draft.subject);
@@ -149,11 +172,40 @@ std::vector<Transport> add_transport_factor(SpaceDraft& draft, bool uses_network
         factor.levels.push_back(std::move(*level));
         possible.push_back(transport);
     }
+    warn_of_unproven(draft, gated);
     if (factor.levels.size() > 1) {
         complete_levels(draft, factor);
         draft.add(std::move(factor), "Each that passes its gates here");
     }
     return possible;
+}
+
+/// How the best mapping, which gives each PE a port of its own, moves the PEs from today's ports.
+struct NicMoves {
+    std::string farther;  ///< The first such PE, as a clause.
+    bool has_nearer = false;
+};
+
+NicMoves moves_to_best(const NicAdvice& advice) {
+    NicMoves moves;
+    for (const Prediction& today : advice.current) {
+        for (std::size_t pe = 0; pe < today.mapping.size(); ++pe) {
+            const auto farthest = [&](const Mapping& mapping) {
+                Distance most = Distance::pix;
+                for (const PortId& port : mapping[pe])
+                    most = std::max(most, advice.gpus[pe]->distance_to(port.hca).value_or(most));
+                return most;
+            };
+            const Distance before = farthest(today.mapping);
+            const Distance after = farthest(advice.mapping);
+            moves.has_nearer |= after < before;
+            // Behind a switch all NICs are near.
+            if (after > std::max(before, Distance::pxb) && moves.farther.empty())
+                moves.farther =
+                    formatted("PE {} would go from {} to {}", pe, name_of(before), name_of(after));
+        }
+    }
+    return moves;
 }
 
 /// The level that gives the mapping under this transport, if it is one and differs from today's.
@@ -169,7 +221,7 @@ std::optional<Level> mapping_level(SpaceDraft& draft, Job job, Transport transpo
     if (!advice.delivery) {
         if (advice.missing.empty()) return std::nullopt;
         const auto& [id, problem, remedy] = advice.missing.front();
-        draft.leave_out(shown, with_its_remedy(problem, contains(remedy, "--ports") ? "" : remedy));
+        draft.leave_out(shown, with_its_remedy(problem, remedy));
         return std::nullopt;
     }
     if (advice.current_is_best) {
@@ -180,7 +232,13 @@ std::optional<Level> mapping_level(SpaceDraft& draft, Job job, Transport transpo
         draft.leave_out(shown, "it takes a setting for each rank, which `shmemtune nics` writes");
         return std::nullopt;
     }
-    return level_for(draft, shown, label, advice.delivery->exports);
+    const NicMoves moves = use == PortUse::subset ? moves_to_best(advice) : NicMoves();
+    if (!moves.farther.empty() && !moves.has_nearer) {
+        draft.leave_out(shown, formatted("no PE gets a nearer NIC, and {}", moves.farther));
+        return std::nullopt;
+    }
+    return level_for(draft, shown, moves.farther.empty() ? label : "balanced",
+                     advice.delivery->exports);
 }
 
 void add_nics_factor(SpaceDraft& draft, std::vector<Transport> transports) {
@@ -231,17 +289,13 @@ void add_nics_factor(SpaceDraft& draft, std::vector<Transport> transports) {
 
 }  // namespace
 
-std::string add_network_factors(SpaceDraft& draft) {
-    const std::string why = why_network_is_unused(draft);
+void add_network_factors(SpaceDraft& draft) {
+    const std::string& why = draft.why_no_network;
     const auto transports = add_transport_factor(draft, why.empty());
-    if (why.empty()) {
-        add_nics_factor(draft, transports);
-        return "";
-    }
+    if (why.empty()) return add_nics_factor(draft, transports);
     if (std::ranges::count(draft.planned.space.factors, transport_factor, &Factor::name) == 0)
         draft.leave_out(std::string(transport_factor), why);
     draft.leave_out(std::string(nics_factor), why);
-    return why;
 }
 
 }  // namespace shmemtune::tune

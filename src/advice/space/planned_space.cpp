@@ -4,6 +4,7 @@
 
 #include "support/error.h"
 #include "support/format.h"
+#include "support/json_text.h"
 
 namespace shmemtune::tune {
 namespace {
@@ -106,6 +107,7 @@ PlannedSpace planned_from(const SpaceRecord& record) {
         planned.findings.push_back(finding_from(one));
     record.at("facts").get_to(planned.facts);
     record.at("fixed").get_to(planned.fixed);
+    planned.inherited = record.value("inherited", Variables());
     record.at("shares_gpu").get_to(planned.shares_gpu);
     planned.release = parse_version(record.at("release").get<std::string>());
     return planned;
@@ -118,6 +120,7 @@ std::string stored_text(const PlannedSpace& planned) {
                        {"release", planned.release ? planned.release->text() : ""},
                        {"facts", planned.facts},
                        {"fixed", planned.fixed},
+                       {"inherited", planned.inherited},
                        {"shares_gpu", planned.shares_gpu}};
     for (const char* key : {"factors", "forbidden", "left_out", "findings"})
         record[key] = SpaceRecord::array();
@@ -135,6 +138,7 @@ std::string stored_text(const PlannedSpace& planned) {
 }
 
 PlannedSpace read_planned_space(std::string_view text, const std::string& file) {
+    check_json_limits(text, file, 0);
     std::string format;
     try {
         const SpaceRecord record = SpaceRecord::parse(text);

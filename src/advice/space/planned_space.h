@@ -29,6 +29,8 @@ struct PlannedSpace {
     std::optional<Version> release;
     /// NVSHMEM's settings that no factor varies: from the environment, the command, config files.
     Variables fixed;
+    /// NVSHMEM's and libfabric's settings that the baseline owes to the environment alone.
+    Variables inherited;
     bool shares_gpu = false;  ///< The job is known to have more PEs on a node than GPUs.
 
     /// Nothing is to be launched, and the findings say why: exit status 3. If not, there is a

@@ -19,6 +19,12 @@ struct AskedFactor {
     bool is_parameter = false;
 };
 
+/// What the program's files show of the NVSHMEM that it loads.
+struct ProgramLinkage {
+    std::optional<Installation> nvshmem;  ///< Its `found_by` is the program that links it.
+    bool runs_python = false;
+};
+
 /// All that a space is planned from.
 struct SpaceRequest {
     std::vector<AskedFactor> asked;
@@ -27,13 +33,22 @@ struct SpaceRequest {
 
     Variables environment;  ///< The baseline's.
     ProgramText program;
+    ProgramLinkage linkage;
     LaunchShape shape;
+    bool has_build = false;
+    std::optional<int> architecture;  ///< 90 for `--arch sm_90`.
 
     /// At least one. Their settings are replaced by the launches': the environment and these files.
     std::vector<Node> nodes;
     std::vector<ConfigFile> config_files;
     std::vector<ConfigFile> searched_files;  ///< Those that `--env NVSHMEM_CONF_FILE` lists.
     Job job;
+
+    [[nodiscard]] bool searches_nvshmem() const {
+        return is_automatic || std::ranges::any_of(asked, [](const AskedFactor& factor) {
+                   return factor.name.starts_with(setting_prefix);
+               });
+    }
 };
 
 /// Throws UserError for factors that cannot be meant as they are written.

@@ -1,7 +1,5 @@
 // The factors of --auto that are one setting each.
 
-#include "advice/nics/binding.h"
-#include "advice/nics/ports.h"
 #include "advice/space/draft.h"
 #include "advice/transport/gates.h"
 #include "nvshmem/settings/rules.h"
@@ -15,81 +13,21 @@ namespace {
 /// For one PE on one NIC. Each costs memory on the GPU and room in the NIC's cache.
 constexpr std::int64_t most_queue_pairs = 8192;
 
-bool lacks_sm_90(const Node& node) {
-    return std::ranges::any_of(node.gpus, [](const Gpu& gpu) {
-        const auto capability = parse_version(gpu.compute_capability.value_or(""));
-        return capability && capability->major < 9;
-    });
-}
-
-bool has_nvlink_between_nodes(const Node& node) {
-    return std::ranges::any_of(node.gpus, [](const Gpu& gpu) { return gpu.nvlink_domain.known(); });
-}
-
-std::string why_no_nvls(const SpaceDraft& draft) {
-    const Node& node = draft.subject.node;
-    if (draft.planned.shares_gpu) return "PEs that share a GPU have no NVLS";
-    if (lacks_sm_90(node)) return "NVLS needs sm_90 or later";
-    const auto may_have_nvlink = [](const Gpu& gpu) {
-        return gpu.peers.empty() || std::ranges::any_of(gpu.peers, [](const auto& peer) {
-                   return !peer.second.nvlink.is(false);
-               });
-    };
-    const bool is_alone = node.gpus.size() == 1 || draft.subject.job.local_pes == 1 ||
-                          (!node.gpus.empty() && std::ranges::none_of(node.gpus, may_have_nvlink));
-    return node.has_nvswitch.is(false) || (is_alone && !has_nvlink_between_nodes(node))
-               ? "no NVSwitch joins the job's GPUs, so there is no NVLS"
-               : "";
-}
-
-std::string why_no_tma(const SpaceDraft& draft) {
-    const auto& [node, job, release, settings] = static_cast<const Situation&>(draft.subject);
-    if (lacks_sm_90(node)) return "TMA needs sm_90 or later";
-    if (job.local_pes == 1 && job.pes > 1 && !has_nvlink_between_nodes(node))
-        return "TMA reaches only mapped peers, and each PE is alone on its node";
-    return draft.request.program.never_does(TuneTopic::tma)
-               ? "no kernel of `--source` gives TMA shared memory"
-               : "";
-}
-
-std::string why_one_nic(const SpaceDraft& draft, const std::string& name) {
-    const Subject& subject = draft.subject;
-    if (name == variable::ibgda_multi_port && !subject.lacks(Behaviour::multi_nic))
-        return subject.release ? "from 3.8.0 it is an old name of NVSHMEM_ENABLE_MULTI_PORT" : "";
-    const auto& factors = draft.planned.space.factors;
-    if (includes(variable::nic_choice, name) &&
-        (std::ranges::count(factors, nics_factor, &Factor::name) > 0 ||
-         includes(draft.request.kept, nics_factor)))
-        return "it is a part of the NIC mapping";
-    const std::size_t ports = std::ranges::count_if(ports_of(subject.node), [](const NodePort& at) {
-        return at.port->state.value_or(PortState::active) == PortState::active;
-    });
-    const std::size_t pes = bind_pes(subject.node, subject.job).gpus.size();
-    return ports > 0 && ports <= pes ? "the node has no more ports than PEs" : "";
-}
-
-std::string why_no_collective(const SpaceDraft& draft, TuneTopic topic, const std::string& name) {
-    if (includes(draft.request.kept, all_collectives)) return held_by_keep;
-    if (draft.subject.job.pes == 1) return "the job has one PE";
-    if (draft.request.program.never_does(topic)) return "`--source` calls no such collective";
-    if (topic == TuneTopic::nccl && draft.planned.shares_gpu)
-        return "PEs that share a GPU never use NCCL";
-    return needs_nvls(name) ? why_no_nvls(draft) : "";
-}
-
-/// Empty if the job may do what the setting is about.
-std::string why_topic_is_absent(const SpaceDraft& draft, const TuningSpec& tuning,
-                                const std::string& why_no_network) {
-    using enum TuneTopic;
+/// Where --keep holds the setting's group, or another factor stands for it.
+std::string why_not_for_auto(const SpaceDraft& draft, const TuningSpec& tuning) {
+    const auto& kept = draft.request.kept;
+    if (tuning.topic > TuneTopic::tma) return includes(kept, all_collectives) ? held_by_keep : "";
+    if (tuning.topic != TuneTopic::several_nics || !draft.why_no_network.empty()) return "";
     const std::string name = tuning.setting().full_name();
-    if (tuning.topic == any_job) return "";
-    if (tuning.topic <= several_nics) {
-        if (!why_no_network.empty()) return why_no_network;
-        return tuning.topic == several_nics ? why_one_nic(draft, name) : "";
-    }
-    if (draft.subject.job.is_deepep() && tuning.topic != barrier)
-        return "DeepEP's kernels call nothing that it changes";
-    return tuning.topic == tma ? why_no_tma(draft) : why_no_collective(draft, tuning.topic, name);
+    const Subject& subject = draft.subject;
+    if (name == variable::ibgda_multi_port && subject.release &&
+        !subject.lacks(Behaviour::multi_nic))
+        return "from 3.8.0 it is an old name of NVSHMEM_ENABLE_MULTI_PORT";
+    const bool has_mapping =
+        includes(kept, nics_factor) ||
+        std::ranges::count(draft.planned.space.factors, nics_factor, &Factor::name) > 0;
+    return has_mapping && includes(variable::nic_choice, name) ? "it is a part of the NIC mapping"
+                                                               : "";
 }
 
 std::string not_in(const std::optional<Version>& release) {
@@ -116,7 +54,7 @@ std::string why_value_is_idle(const SpaceDraft& draft, const SettingSpec& spec,
         return formatted("a smaller radix already spans the job's {} PEs", pes);
     if (contains(spec.name, "NUM_RC_") && number * pes > most_queue_pairs)
         return formatted("each PE would open more than {} queue pairs", most_queue_pairs);
-    return "";
+    return why_deepep_cannot_take(draft, spec.full_name(), value);
 }
 
 void add_setting_factor(SpaceDraft& draft, const TuningSpec& tuning) {
@@ -139,13 +77,14 @@ void add_setting_factor(SpaceDraft& draft, const TuningSpec& tuning) {
 
 }  // namespace
 
-void add_setting_factors(SpaceDraft& draft, const std::string& why_no_network) {
+void add_setting_factors(SpaceDraft& draft) {
     const auto& release = draft.planned.release;
     for (const TuningSpec& tuning : tuning_specs()) {
         const std::string name = tuning.setting().full_name();
         if (draft.is_asked_for(name)) continue;
         std::string why = draft.why_off_limits(name);
-        if (why.empty()) why = why_topic_is_absent(draft, tuning, why_no_network);
+        if (why.empty()) why = why_not_for_auto(draft, tuning);
+        if (why.empty()) why = why_setting_is_idle(draft, name);
         if (why.empty() && !reaches(release.value_or(oldest_modelled), tuning.setting().first))
             why = not_in(release);
         if (why.empty()) why = why_never_active(draft, name);

@@ -59,21 +59,55 @@ std::vector<std::string> doublings(std::string_view text) {
     return values;
 }
 
+/// Unlike `../data` and `v1..v2`.
+bool is_meant_as_range(std::string_view text) {
+    const std::string_view numbers = trim(text, ".+- ");
+    return contains(text, "..") && !numbers.empty() && is_digit(numbers.front()) &&
+           numbers.find_first_not_of("0123456789.+- kKmMgGiB") == std::string_view::npos;
+}
+
+std::optional<std::int64_t> whole_number_in(std::string_view text) {
+    const bool is_negative = text.starts_with('-');
+    const auto count = parse_count(text.substr(is_negative ? 1 : 0));
+    if (!count) return std::nullopt;
+    return is_negative ? -std::int64_t{*count} : *count;
+}
+
 std::vector<std::string> counted_out(std::string_view text, const std::string& flag) {
-    const std::size_t dots = text.find("..");
-    if (dots == std::string_view::npos) return {};
-    const auto first = parse_count(text.substr(0, dots));
-    const auto last = parse_count(text.substr(dots + 2));
-    if (!first || !last) return {};
+    if (!is_meant_as_range(text)) return {};
+    const std::string_view from = text.substr(0, text.find(".."));
+    const auto first = whole_number_in(from);
+    const auto last = whole_number_in(text.substr(from.size() + 2));
+    if (!first || !last) {
+        throw UserError(
+            formatted("{}: '{}' is no range; write two whole numbers below 2^31, as 1..8, or a "
+                      "doubling, as 4K:1M",
+                      flag, text));
+    }
     if (*last < *first)
         throw UserError(formatted("{}: {} is no range from small to large", flag, text));
+    const std::size_t width = from.starts_with('0') ? from.size() : 0;
     std::vector<std::string> values;
-    for (std::int64_t number = *first; number <= *last && values.size() <= most_levels; ++number)
-        values.push_back(std::to_string(number));
+    for (std::int64_t number = *first; number <= *last && values.size() <= most_levels; ++number) {
+        std::string& value = values.emplace_back(std::to_string(number));
+        value.insert(0, std::max(width, value.size()) - value.size(), '0');
+    }
     return values;
 }
 
 }  // namespace
+
+std::optional<std::string> failed_doubling(const std::vector<std::optional<std::string>>& values) {
+    std::vector<std::string> texts;
+    for (const auto& value : values) {
+        if (value && !written_number(*value)) texts.push_back(*value);
+    }
+    if (texts.size() != 1) return std::nullopt;
+    const auto ends = split(texts.front(), ':');
+    const auto is_end = [](std::string_view end) { return end.empty() || written_number(end); };
+    return ends.size() > 1 && std::ranges::all_of(ends, is_end) ? std::optional(texts.front())
+                                                                : std::nullopt;
+}
 
 std::optional<double> place_in_order(std::string_view name, const std::string& value) {
     const SettingSpec* spec = find_setting(name);
@@ -89,9 +123,10 @@ std::optional<double> place_in_order(std::string_view name, const std::string& v
 std::vector<std::optional<std::string>> with_ranges_expanded(
     const std::vector<std::optional<std::string>>& values, const std::string& flag) {
     // `1:2,1:4` lists ratios.
-    const bool may_double = std::ranges::count_if(values, [](const auto& value) {
-                                return value && !written_number(*value);
-                            }) == 1;
+    const bool may_double =
+        std::ranges::count_if(values, [](const auto& value) {
+            return value && !written_number(*value) && !is_meant_as_range(*value);
+        }) == 1;
     std::vector<std::optional<std::string>> expanded;
     for (const auto& value : values) {
         auto range = counted_out(value.value_or(""), flag);

@@ -101,6 +101,11 @@ constexpr std::string_view for_nvls =
     "DISABLE_NVLS REDUCE_ALGO REDUCESCATTER_ALGO FCOLLECT_NVLS_THRESHOLD REDUCE_NVLS_THRESHOLD "
     "REDUCESCATTER_NVLS_THRESHOLD";
 
+// DeepEP picks its queue pairs and rings its doorbells itself, and fetches nothing.
+constexpr std::string_view replaced_by_deepep =
+    "IBGDA_RC_MAP_BY IBGDA_NUM_REQUESTS_IN_BATCH IBGDA_NUM_FETCH_SLOTS_PER_RC "
+    "REGION_HOST_BATCH_MAX_OPS REGION_DEVICE_BATCH_THRESHOLD MAX_PEER_STREAMS";
+
 struct Dependents {
     std::string_view names;
     std::string_view on;
@@ -158,6 +163,22 @@ std::vector<SettingDependency> dependencies_of(std::string_view name) {
 
 bool needs_nvls(std::string_view name) {
     return tuning_table::lists(tuning_table::for_nvls, name);
+}
+
+bool deepep_bypasses(std::string_view name) {
+    const TuningSpec* tuning = find_tuning(name);
+    if (!tuning) return false;
+    const Plugins readers = tuning->setting().readers;
+    return (readers != plugins::core && !(readers & plugins::ibgda)) ||
+           tuning->topic == TuneTopic::proxy ||
+           (tuning->topic >= TuneTopic::tma && tuning->topic != TuneTopic::barrier) ||
+           tuning_table::lists(tuning_table::replaced_by_deepep, name);
+}
+
+std::string_view algorithm_ids(std::string_view name) {
+    if (name == "NVSHMEM_REDUCE_ALGO") return "0 1 3 4";
+    if (name == "NVSHMEM_REDUCESCATTER_ALGO") return "0 2 3";
+    return name == "NVSHMEM_FCOLLECT_ALGO" ? "0" : "";
 }
 
 std::span<const SettingCeiling> setting_ceilings() {

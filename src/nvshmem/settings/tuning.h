@@ -34,6 +34,9 @@ struct TuningSpec {
     std::string_view unordered;
 
     [[nodiscard]] const SettingSpec& setting() const;
+    [[nodiscard]] bool is_about_the_network() const {
+        return topic != TuneTopic::any_job && topic <= TuneTopic::several_nics;
+    }
     [[nodiscard]] bool is_unordered(std::string_view value) const;
 };
 
@@ -52,6 +55,14 @@ struct SettingDependency {
 std::vector<SettingDependency> dependencies_of(std::string_view name);
 
 bool needs_nvls(std::string_view name);
+
+/// Whether the setting changes only code that DeepEP's kernels have their own copy of, or never
+/// call.
+bool deepep_bypasses(std::string_view name);
+
+/// The ids that are known to select an algorithm, with blanks between. Empty if a `ValueRule` has
+/// them, or the setting is no such id.
+std::string_view algorithm_ids(std::string_view name);
 
 /// Under this plugin, a value above the other setting's stops the plugin.
 struct SettingCeiling {

@@ -124,8 +124,8 @@ TEST(SpaceAuto, SaysWhichFactsItLacks) {
     const std::string known = auto_on_two_nodes + "--keep collectives ";
     for (const auto& [arguments, ids] : Assignments{
              {known, ""},
-             {"--auto --keep collectives", "job-size-unknown version-unknown"},
-             {known + "--fabric efa", "baseline-transport-unfit"},
+             {"--auto --keep collectives", "transports-unproven version-unknown job-size-unknown"},
+             {known + "--fabric efa", "stated-fabric-differs baseline-transport-unfit"},
              {known + "-- python " + folder.write("a.py", "import deep_ep\n"), "may-use-deepep"},
          })
         EXPECT_EQ(finding_ids_of(plan_of(arguments)), ids) << arguments;
