@@ -87,7 +87,8 @@ ExitStatus tune_into(Journal& journal, Console& console, const Output& output) {
                                        [&](const std::string& task) { live->describe(task); });
     live.reset();
     if (tuning.outcome == TuneOutcome::unfinished) {
-        console.err << "Interrupted; to go on:\n  " << printable(resume_line(journal)) << '\n';
+        console.err << (tuning.answer.id == "tune-unfinished" ? "Interrupted" : "Stopped")
+                    << "; to go on:\n  " << printable(resume_line(journal)) << '\n';
     } else {
         for (const WinnerFile& file : winner_files(tuning)) write_file(file.path, file.text);
         journal.add_fact(stored_outcome, std::string(name_of(tuning.outcome)));

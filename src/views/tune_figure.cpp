@@ -5,6 +5,7 @@
 #include "stats/quantile.h"
 #include "support/format.h"
 #include "views/paired_figures.h"
+#include "views/tune_story.h"
 
 namespace shmemtune::tune {
 namespace {
@@ -32,7 +33,7 @@ Chart::Series best_so_far(const Tuning& tuning) {
 
 }  // namespace
 
-void add_search_figure(Document& document, const Tuning& tuning, const CandidateNamer& changes) {
+void add_search_figure(Document& document, const Tuning& tuning) {
     const OutcomeMetric& metric = tuning.request.paired.metric;
     Chart::Series others{"candidate", {}, Chart::Style::dots};
     Chart::Series own{"your settings", {}, Chart::Style::dots};
@@ -47,7 +48,7 @@ void add_search_figure(Document& document, const Tuning& tuning, const Candidate
         chart.stages.back().x.high = launch;
 
         const Entrant& entrant = tuning.history.entrants[attempt.arm];
-        const std::string name = changes(tuning.request.space(), entrant.candidate);
+        const std::string name = changes_text(tuning.request.space(), entrant.candidate);
         if (!attempt.value) {
             if (!attempt.failure.empty())
                 chart.failures.push_back({.x = launch, .note = name + ": " + attempt.failure});

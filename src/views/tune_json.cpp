@@ -18,6 +18,7 @@ Json worths_json(const Tuning& tuning) {
                           {"from", factor.levels.front().label},
                           {"to", factor.levels[tuning.best()[worth.factor]].label},
                           {"worth", verdict_json({.speedup = worth.speedup})["speedup"]},
+                          {"guess", json_of(worth.guess)},
                           {"basis", name_of(worth.basis)},
                           {"samples", worth.samples},
                           {"detail", text_or_null(worth.detail)},
@@ -34,6 +35,17 @@ Json dropped_json(const Tuning& tuning) {
             dropped.push_back(tuning.request.space().factors[factor].name);
     }
     return dropped;
+}
+
+Json guard_verdicts_json(const Tuning& tuning) {
+    Json guards = Json::array();
+    if (!tuning.confirmation) return guards;
+    for (const ContrastResult& seen : tuning.confirmation->contrasts) {
+        if (!seen.contrast.figure) continue;
+        guards.push_back({{"name", tuning.request.paired.figures[*seen.contrast.figure].name}});
+        guards.back().update(verdict_json(seen.judged));
+    }
+    return guards;
 }
 
 void put_entrants(Json& json, const Tuning& tuning) {
@@ -61,6 +73,7 @@ Json attempts_json(const RunHistory& history) {
                             {"value", json_of(attempt.value)},
                             {"guards", attempt.figures},
                             {"failure", text_or_null(attempt.failure)},
+                            {"excused", attempt.is_excused},
                             {"seconds", attempt.seconds},
                             {"log", attempt.log}});
     }
@@ -69,7 +82,7 @@ Json attempts_json(const RunHistory& history) {
 
 void put_winner(Json& json, const Tuning& tuning) {
     const ProgramRequest& request = tuning.request;
-    const Exports changes = changes_of(request.space(), tuning.best());
+    const Exports changes = exports_of(request.planned, tuning.best());
     json["exports"] = json_of(changes.set);
     json["unset"] = changes.unset;
     json["command"] = tuning.command;
@@ -99,6 +112,8 @@ Json tuning_json(const Tuning& tuning) {
                  {"confirmed", tuning.is_confirmed()},
                  {"speedup", tuning.is_confirmed() ? confirmation["speedup"] : Json()},
                  {"launches", history.launches()},
+                 {"interrupted", history.interrupted()},
+                 {"tried", history.tried(request.space())},
                  {"builds", history.builds},
                  {"seconds", tuning.seconds}});
     put_winner(json, tuning);
@@ -107,6 +122,7 @@ Json tuning_json(const Tuning& tuning) {
                       ? values_json(request.space(), history.entrants[*tuning.lead].candidate)
                       : Json()},
          {"confirmation", confirmation},
+         {"guards", guard_verdicts_json(tuning)},
          {"noise", noise.is_known() ? Json(noise.deviation) : Json()},
          {"findings", json_of(tuning.findings)},
          {"budget",

@@ -1,9 +1,9 @@
 #include "advice/space/exports.h"
 #include "experiment/tune/commands.h"
+#include "experiment/tune/figures.h"
 #include "experiment/tune/stage_plan.h"
 #include "support/format.h"
 #include "support/phrases.h"
-#include "support/readable_number.h"
 #include "views/exports.h"
 #include "views/prose.h"
 #include "views/tune_space_view.h"
@@ -34,7 +34,7 @@ std::string builds_text(const ProgramRequest& request) {
         names.push_back(request.space().factors[factor].name);
     return formatted(
         "The build depends on {}, which makes {} variants. {}", list_of(names),
-        readable_number(build_variants(request)),
+        count_text(build_variants(request)),
         launch_tells_builds_apart(request)
             ? "Each that is tried is built once, unless another overwrites it."
             : "All launch one program, so every change of variant costs a build. To build each "
@@ -45,16 +45,17 @@ void add_planned_cost(Document& document, const ProgramRequest& request) {
     const auto plan = planned_stages(request);
     const std::string time =
         request.budget.seconds ? formatted("{:g} s", *request.budget.seconds) : "";
-    document.paragraph(
-        formatted("It would search {} candidates in at most {}. Nothing was run.",
-                  readable_number(request.space().size()),
-                  !plan ? formatted("{}; the first launches show how many fit", time)
-                        : formatted("{} launch{}{}", plan->total(), plan->total() == 1 ? "" : "es",
-                                    time.empty() ? "" : formatted(" and {}", time))));
+    document.paragraph(formatted(
+        "It would search {} configurations in at most {}. Nothing was run.",
+        count_text(request.space().size()),
+        !plan
+            ? formatted("{}; the first launches show how many fit", time)
+            : formatted("{} launch{}{}", count_text(plan->total()), plan->total() == 1 ? "" : "es",
+                        time.empty() ? "" : formatted(" and {}", time))));
     if (plan) {
         document.table({{"Stage", "Launches"},
                         {{"your settings", std::to_string(plan->baseline)},
-                         {"the search", std::to_string(plan->search)},
+                         {"the search", count_text(plan->search)},
                          {"dropping idle changes", std::to_string(plan->ablation)},
                          {"the confirmation", std::to_string(2 * plan->pairs)}}});
     }

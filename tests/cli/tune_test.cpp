@@ -136,6 +136,56 @@ echo time $((2 - ${NVSHMEM_IB_ENABLE_IBGDA:-0})))");
     EXPECT_EQ(json["failures"][0]["cause"], "fallback");
 }
 
+TEST_F(TuneCommand, NoRouteIsConfirmedWithoutItsOwnProof) {
+    // Without the flag A, IBGDA does not start. Nor does TMA ever.
+    folder.write_script("app", R"(at='n0:7:7 [0] NVSHMEM INFO'
+if [ -n "$NVSHMEM_DEBUG" ]; then
+    echo "$at Selected remote transport: ibrc"
+    echo "$at Successfully initialized the transport: ibrc"
+    [ -n "$A" ] && echo "$at Successfully initialized the transport: IBGDA. It will be used for device-side APIs over IB."
+    [ -n "$NVSHMEM_TMA_POLICY" ] &&
+        echo "$at NVSHMEM_TMA_POLICY=ENABLE requires sm_90 or newer. Device 0 is sm_80; disabling TMA."
+fi
+[ -n "$NVSHMEM_TMA_POLICY$NVSHMEM_IB_ENABLE_IBGDA" ] && bonus=100
+echo time $((300 - ${bonus:-0} - ${A:-0} - ${N:-0})))");
+    const auto run = [&](const std::string& flags) {
+        std::filesystem::remove_all("run");
+        return tune(flags + " --nvshmem-version 3.9.1 -- ./app");
+    };
+    for (const char* flags :
+         {"--env NVSHMEM_TMA_POLICY=ENABLE", "--env NVSHMEM_IB_ENABLE_IBGDA=1 --budget 14"}) {
+        const auto json = run(flags).json();
+        EXPECT_EQ(json["confirmed"], false) << flags;
+        EXPECT_EQ(json["failures"][0]["cause"], "fallback") << flags;
+    }
+    EXPECT_EQ(run("--env NVSHMEM_IB_ENABLE_IBGDA=1 --env A=1").json()["best"]["A"], "1");
+
+    cli.environment["NVSHMEM_IB_ENABLE_IBGDA"] = "1";
+    const Reply shared = run("--env N=50");
+    EXPECT_EQ(shared.json()["confirmed"], true);
+    EXPECT_THAT(shared.finding_ids(), Contains("tune-baseline-fell-back"));
+}
+
+TEST_F(TuneCommand, ExportedSettingsPassTheLauncherForEveryCandidate) {
+    folder.write_script("mpirun", R"(shift 2; exec env -i "$@")");
+    folder.write_script("app", "echo $NVSHMEM_QP_DEPTH >>depths; echo time ${DEPTH:-9}");
+    cli.environment["NVSHMEM_QP_DEPTH"] = "512";
+    const auto json = tune("--env DEPTH=3 --budget 14 -- mpirun -n 1 ./app").json();
+    EXPECT_EQ(json["command"], "mpirun -n 1 /usr/bin/env DEPTH=3 NVSHMEM_QP_DEPTH=512 ./app");
+    EXPECT_EQ(words(folder.read("depths"), "\n").size(), 14);
+}
+
+TEST_F(TuneCommand, TellsWhatTheOutputShowsAndWritesNoEmptyFile) {
+    folder.write_script("app", R"([ $1 = 1 ] && echo 'CUDA error: illegal address; loss=-nan'
+echo 'n0:7:7 [0] NVSHMEM INFO Multiple PEs per GPU (MPG) detected but MPS is not running. Hence limited MPG support is available'
+echo 12 nanoseconds; echo time $1)");
+    const Reply reply = tune("--param N=2,1 --budget 14 -- ./app {N}");
+    EXPECT_THAT(reply.finding_ids(), Contains("tune-winner-prints-error").Times(2));
+    EXPECT_THAT(reply.finding_ids(), Contains("tune-shared-gpu"));
+    EXPECT_TRUE(reply.json()["files"].empty());
+    EXPECT_THAT(cli.run("report run").prose(), HasSubstr("There is no `nvshmem.conf`, since"));
+}
+
 TEST_F(TuneCommand, ALaunchThatOutlastsTheTimeIsStoppedAndNotBlamed) {
     const Reply reply = tune("--param N=30,1 --time 1s -- sleep {N}");
     EXPECT_EQ(reply.status, 3);
@@ -163,7 +213,8 @@ cat $1)sh");
     EXPECT_EQ(cli.run("report run --format json").out, resumed.out);
     EXPECT_THAT(cli.run("tune --resume run --format json").finding_ids(),
                 Contains("tune-not-run-again"));
-    EXPECT_EQ(resumed.json()["launches"], lines_in("launches") - 2);
+    EXPECT_EQ(resumed.json()["launches"], lines_in("launches"));
+    EXPECT_EQ(resumed.json()["interrupted"], 2);
     EXPECT_EQ(lines_in("builds"), 3);
 }
 

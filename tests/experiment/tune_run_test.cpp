@@ -2,11 +2,11 @@
 
 #include <iostream>
 
+#include "experiment/paired/speedup_text.h"
+#include "experiment/tune/figures.h"
 #include "experiment/tune/stage_plan.h"
-#include "experiment/tune/tuning.h"
 #include "helpers/noise.h"
-#include "helpers/scripted_arms.h"
-#include "helpers/temp_folder.h"
+#include "helpers/tune_surfaces.h"
 #include "support/format.h"
 #include "views/tune_view.h"
 
@@ -16,62 +16,8 @@ namespace {
 using test::ScriptedArms;
 using test::SeededNoise;
 using test::TempFolder;
-using testing::Contains;
 using testing::ElementsAre;
-using testing::Field;
-
-/// Given each parameter's level, and how often that candidate was launched before.
-using ScriptedSurface = std::function<ArmOutput(const Candidate&, int)>;
-
-ProgramRequest scripted_request(const std::vector<int>& levels, std::optional<int> launches) {
-    ProgramRequest request{.program = {"app"}, .folder = "/", .budget = {launches}};
-    for (const int count : levels) {
-        Factor factor{formatted("P{}", request.program.size() - 1), {}, true};
-        for (int i = 0; i < count; ++i) factor.levels.push_back({std::to_string(i), i + 1});
-        request.program.push_back(formatted("{{{}}}", factor.name));
-        request.planned.space.factors.push_back(factor);
-        request.planned.reasons.emplace_back();
-    }
-    return request;
-}
-
-ScriptedArms runner_of(const ScriptedSurface& surface) {
-    return ScriptedArms([surface](const std::string& command, int earlier) {
-        Candidate at;
-        for (const std::string_view word : words(command)) {
-            if (const auto level = parse_count(word)) at.push_back(*level);
-        }
-        return surface(at, earlier);
-    });
-}
-
-Tuning tune_in(const TempFolder& folder, const ProgramRequest& request, ArmRunner* live) {
-    Journal journal = Journal::open(folder.path(), {"tune"});
-    StoredRunner stored(journal, live);
-    return tune_program(request, journal, stored);
-}
-
-Tuning tune_surface(const ProgramRequest& request, const ScriptedSurface& surface) {
-    ScriptedArms runner = runner_of(surface);
-    return tune_in(TempFolder(), request, &runner);
-}
-
-ArmOutput taking(double seconds, std::string text = "") {
-    return {.text = std::move(text), .seconds = seconds};
-}
-
-/// Only the first two parameters matter, and are best at 2 and 1.
-double bowl_seconds(const Candidate& at) {
-    return (1 + 0.2 * std::abs(static_cast<int>(at[0]) - 2)) * (at[1] == 1 ? 1 : 1.25);
-}
-
-ArmOutput quiet_bowl(const Candidate& at, int /*earlier*/) {
-    return taking(bowl_seconds(at));
-}
-
-auto has_finding(const std::string& id) {
-    return Contains(Field(&Finding::id, id));
-}
+using testing::HasSubstr;
 
 TEST(TuneRun, KeepsOnlyTheChangesThatCountAndGivesTheWorthOfEach) {
     const Tuning tuning = tune_surface(scripted_request({4, 3, 3, 3, 3}, 60), quiet_bowl);
@@ -130,12 +76,19 @@ TEST(TuneRun, TheLimitOfALaunchFollowsTheBaselineUnlessItIsGiven) {
     request.has_timeout = true;
     tune_in(TempFolder(), request, &runner);
     EXPECT_EQ(runner.seconds, request.paired.limit.count());
+    request.budget.seconds = 1004;
+    tune_in(TempFolder(), request, &runner);
+    EXPECT_EQ(runner.seconds, 119) << "an eighth of the time left";
+    request.budget = {1, 60};
+    tune_in(TempFolder(), request, &runner);
+    EXPECT_EQ(runner.seconds, 56) << "with time left to kill it";
 }
 
 TEST(TuneRun, NothingBetterIsToldFromTooMuchNoise) {
     const auto request = scripted_request({3, 3}, 50);
     const Tuning flat = tune_surface(request, [](const Candidate&, int) { return taking(1); });
     EXPECT_EQ(flat.outcome, TuneOutcome::nothing_better);
+    EXPECT_THAT(flat.answer.message, HasSubstr("in the 9 of 9 configurations tried"));
     EXPECT_EQ(flat.history.launches_in(RunStage::confirmation), 0);
     EXPECT_THAT(flat.findings, has_finding("tune-no-effect"));
     SeededNoise noise;
@@ -199,20 +152,70 @@ TEST(TuneRun, ARuledOutBaselineIsStillComparedWithTheBestAllowed) {
     request.planned.space.forbidden = {{{0, {0}}}};
     const Tuning tuning =
         tune_surface(request, [](const Candidate& at, int) { return taking(1.0 + at[0]); });
-    EXPECT_THAT(tuning.findings, has_finding("tune-baseline-ruled-out"));
     EXPECT_EQ(tuning_json(tuning)["lead"]["P0"], "1");
     EXPECT_EQ(tuning_json(tuning)["confirmation"]["verdict"], "worse");
+    const Tuning none = tune_surface(request, [](const Candidate& at, int) {
+        return ArmOutput{.status = at[0] > 0, .seconds = 1};
+    });
+    EXPECT_EQ(none.outcome, TuneOutcome::none_allowed);
+    EXPECT_TRUE(has_error(none.findings));
 }
 
-TEST(TuneRun, ABreakAnywhereCostsNoLaunchAndTheStoreGivesTheSameReport) {
+TEST(TuneRun, ANoisyGuardThatHoldsRarelyCostsTheGain) {
+    SeededNoise noise;
+    ProgramRequest request = scripted_request({3, 2}, 50);
+    request.paired.figures = {{"g", OutputPattern::of_number("g (.+)", "--guard")}};
+    const auto confirmed = [&](int trials, double loss) {
+        int count = 0;
+        for (int trial = 0; trial < trials; ++trial) {
+            const Tuning tuning = tune_surface(request, [&](const Candidate& at, int) {
+                const double guard = (at[1] == 1 ? loss : 1) * std::exp(0.2 * noise.normal());
+                return taking(at[1] == 1 ? 1 : 1.1, formatted("g {}", guard));
+            });
+            if (!tuning.is_confirmed()) continue;
+            ++count;
+            EXPECT_TRUE(tuning_json(tuning)["guards"][0]["speedup"]["low"].is_number());
+        }
+        return count;
+    };
+    EXPECT_GE(confirmed(12, 1), 10);
+    EXPECT_EQ(confirmed(3, 1.6), 0);
+}
+
+TEST(TuneRun, AWorthHasAnIntervalOrIsNotGiven) {
+    SeededNoise noise;
+    std::set<WorthBasis> bases;
+    for (const int budget : {15, 17, 20, 40}) {
+        const Tuning tuning =
+            tune_surface(scripted_request({2, 2, 2}, budget), [&](const Candidate& at, int) {
+                return taking(std::exp(0.01 * noise.normal() - 0.2 * (at[0] + at[1] + at[2])));
+            });
+        for (const ChangeWorth& worth : tuning.worths) {
+            bases.insert(worth.basis);
+            EXPECT_EQ(worth.speedup && worth.speedup->low, worth.basis != WorthBasis::model);
+            EXPECT_EQ(worth.speedup.has_value(), !worth.guess);
+        }
+    }
+    EXPECT_THAT(bases, testing::IsSupersetOf({WorthBasis::model, WorthBasis::launches}));
+}
+
+TEST(TuneFigures, ShowOnlyTheDigitsThatStand) {
+    EXPECT_EQ(figure_text(76.7785, 0.05), "76.8");
+    EXPECT_EQ(figure_text(76.7785, 0), "76.7785");
+    EXPECT_EQ(count_text(1056), "1,056");
+    EXPECT_EQ(describe_speedup({0.8, 0.7, 0.9}), "1.25 times as slow (1.11 to 1.43)");
+    EXPECT_EQ(ratio_text({1.05, 1.002, 1.1}), "1.050x (1.002 to 1.100)");
+    EXPECT_EQ(guard_change_text({1 / 1.04, 1 / 1.2, 1.01}),
+              "4.0% worse (1.0% better to 20% worse)");
+}
+
+TEST(TuneRun, ABreakAnywhereRepeatsNoLaunchAndTheStoreGivesTheSameReport) {
     const ProgramRequest request = scripted_request({3, 2}, 44);
     for (int last = 0; last < 30; last += 3) {
         const TempFolder folder;
         int launches = 0;
-        bool breaks = true;
         ScriptedArms runner = runner_of([&](const Candidate& at, int earlier) {
-            if (launches == last && std::exchange(breaks, false)) throw RunBroken("interrupted");
-            ++launches;
+            if (launches++ == last) throw RunBroken("interrupted");
             return quiet_bowl(at, earlier);
         });
         if (tune_in(folder, request, &runner).is_confirmed()) break;

@@ -74,6 +74,13 @@ PrintedNumbers OutputPattern::numbers_in(std::string_view output, Sign sign) con
                                              "comma parts two numbers, put it in the pattern",
                                              trim(line), source_, number)};
             }
+            if (is_cut_from_clock(line, {groups[0].data(), groups[0].size()}, number)) {
+                return {.problem =
+                            formatted("printed '{:.60}', where {} takes only '{}' of a clock "
+                                      "time; print seconds, or put the colon in the pattern "
+                                      "if it parts two numbers",
+                                      trim(line), source_, number)};
+            }
             const std::string clash = add_printed(printed, value->number, context_of(line, number));
             if (!clash.empty())
                 return {.problem = formatted("printed {} as the unit of {}", clash, source_),

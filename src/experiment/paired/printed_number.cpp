@@ -1,6 +1,7 @@
 #include "experiment/paired/printed_number.h"
 
 #include <charconv>
+#include <span>
 
 #include "experiment/compare/unit.h"
 #include "support/format.h"
@@ -41,7 +42,8 @@ PrintedUnit printed_unit(std::string_view word) {
 /// "200 ops" and "200 flops" may be counts.
 bool is_unit_of_rate(std::string_view word) {
     return word.ends_with("/s") || word.ends_with("/sec") ||
-           is_one_of(word, {"Mbps", "Gbps", "Mops", "MFLOPS", "GFLOPS", "TFLOPS", "fps"});
+           is_one_of(word,
+                     {"Mbps", "Gbps", "Mops", "MFLOPS", "GFLOPS", "TFLOPS", "fps", "QPS", "IOPS"});
 }
 
 bool is_name_of_rate(std::string_view word) {
@@ -58,6 +60,35 @@ std::string_view label_before(std::string_view line, std::string_view number) {
     const bool is_taken = label.size() > 1 && leading_number(label[label.size() - 2]) &&
                           !is_name_of_rate(label.back());
     return is_taken ? std::string_view() : label.back();
+}
+
+bool says_per_second(std::span<const std::string_view> phrase, std::size_t at) {
+    return at + 1 < phrase.size() && is_one_of(phrase[at], {"per"}) &&
+           is_one_of(trim(phrase[at + 1], ",;"), {"s", "sec", "second"});
+}
+
+/// As in "120 samples per second" and "samples_per_sec: 120".
+bool is_rate_in_words(std::string_view line, std::string_view number) {
+    const auto after =
+        words(std::string_view(number.end(), line.end()).substr(0, reach_of_number), " \t\r.)]");
+    for (const std::size_t at : {0, 1}) {
+        // If a number follows them, the words may be its label.
+        if (says_per_second(after, at) &&
+            (at + 2 == after.size() || !leading_number(after[at + 2]) ||
+             after[at + 1].ends_with(',')))
+            return true;
+    }
+    const std::string_view before = trim(text_before_number(line, number));
+    const auto label = words(before, " \t()[]:=_|\"'");
+    if (label.size() < 2 || !says_per_second(label, label.size() - 2)) return false;
+    const bool is_taken = label.size() > 3 && leading_number(label[label.size() - 4]);
+    return !is_taken || before.ends_with(':') || before.ends_with('=');
+}
+
+/// Two digits under 60, as the minutes and the seconds of a clock are.
+bool starts_as_clock_field(std::string_view text) {
+    return text.size() >= 2 && is_digit(text[0]) && text[0] < '6' && is_digit(text[1]) &&
+           (text.size() == 2 || !is_digit(text[2]));
 }
 
 }  // namespace
@@ -99,6 +130,18 @@ bool is_cut_at_comma(std::string_view line, std::string_view match, std::string_
             after[0] == ',' && is_digit(after[1]));
 }
 
+bool is_cut_from_clock(std::string_view line, std::string_view match, std::string_view number) {
+    const std::string_view before(line.begin(), number.begin());
+    const std::string_view after(number.end(), line.end());
+    if (match.end() <= number.end() && !contains(number, ".") && after.starts_with(':') &&
+        starts_as_clock_field(after.substr(1)))
+        return true;
+    // With a unit, as in "0:12.5 us", what stands before the colon is a rank.
+    return match.begin() >= number.begin() && before.size() > 1 && before.back() == ':' &&
+           is_digit(before[before.size() - 2]) && starts_as_clock_field(number) &&
+           context_of(line, number).unit.kind == PrintedUnit::Kind::other;
+}
+
 NumberContext context_of(std::string_view line, std::string_view number) {
     const auto following =
         words(std::string_view(number.end(), line.end()).substr(0, reach_of_number), " \t\r");
@@ -116,6 +159,10 @@ NumberContext context_of(std::string_view line, std::string_view number) {
             context.rate = telling;
     }
     if (is_unit_of_rate(telling)) context.rate = telling;
+    if (context.rate.empty() && is_unknown && is_rate_in_words(line, number)) {
+        // The label's last word is no unit of time.
+        return {{}, "per second"};
+    }
     if (printed_unit(telling).kind == PrintedUnit::Kind::time) context.time = telling;
     return context;
 }

@@ -34,6 +34,9 @@ std::string_view whole_number(std::string_view line, std::string_view part, bool
 /// Whether a comma that lies outside `match` joins the number to more digits, as in 1,200 or 1,5.
 bool is_cut_at_comma(std::string_view line, std::string_view match, std::string_view number);
 
+/// Whether the number is one field of a time such as 1:10.0, whose colon lies outside `match`.
+bool is_cut_from_clock(std::string_view line, std::string_view match, std::string_view number);
+
 NumberContext context_of(std::string_view line, std::string_view number);
 
 }  // namespace shmemtune

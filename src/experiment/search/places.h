@@ -24,9 +24,6 @@ public:
     explicit Places(const SearchSpace& space);
 
     [[nodiscard]] Place of(const Candidate& candidate) const;
-    [[nodiscard]] const std::vector<int>& of_levels(std::size_t factor) const {
-        return of_levels_[factor];
-    }
     [[nodiscard]] bool is_ordered(std::size_t factor) const {
         return std::ranges::min(of_levels_[factor]) <= ordered_span;
     }

@@ -1,8 +1,12 @@
 #include <cmath>
 
 #include "experiment/paired/blind_spots.h"
-#include "experiment/paired/ruling.h"
+#include "experiment/paired/speedup_text.h"
+#include "experiment/tune/drift.h"
+#include "experiment/tune/figures.h"
 #include "experiment/tune/stages.h"
+#include "stats/sign_flip.h"
+#include "support/duration.h"
 #include "support/format.h"
 #include "support/phrases.h"
 #include "support/process.h"
@@ -25,17 +29,11 @@ std::string threshold_text(const Testbed& testbed) {
     return formatted("{:g}%", testbed.request.paired.threshold * 100);
 }
 
-std::size_t others_that_ran(const RunHistory& history) {
-    std::size_t count = 0;
-    for (std::size_t entrant = 1; entrant < history.entrants.size(); ++entrant)
-        count += !history.entrants[entrant].out && !history.timed(entrant).empty() ? 1 : 0;
-    return count;
-}
-
-std::string best_of_others(const RunHistory& history) {
-    const std::size_t count = others_that_ran(history);
-    return count == 1 ? "the one other candidate that ran well"
-                      : formatted("the best of the {} other candidates that ran well", count);
+std::string among_tried(const Testbed& testbed) {
+    const SearchSpace& space = testbed.request.space();
+    return formatted("in the {} of {} configurations tried",
+                     count_text(static_cast<double>(testbed.history.tried(space))),
+                     count_text(space.size()));
 }
 
 Answer answer_to_failed_baseline(const Testbed& testbed) {
@@ -58,24 +56,35 @@ Answer answer_to_failed_baseline(const Testbed& testbed) {
 
 std::string larger_budget(const Testbed& testbed) {
     const int usual = StagePlanner(testbed.request.space()).launches_of({});
-    return formatted("A confirmation takes {} launches, so {} is the least; {} suits this space.",
+    const int proofs = testbed.routes.launches_for_proof();
+    const int least = least_confirming_budget + proofs;
+    return formatted("A confirmation takes {} launches{}, so {} is the least; {} suits this space.",
                      2 * fewest_confirming_pairs,
-                     testbed.request.budget.seconds
-                         ? formatted("the time for {}", least_confirming_budget)
-                         : formatted("`--budget {}`", least_confirming_budget),
+                     proofs > 0 ? ", and the proof of a route one more" : "",
+                     testbed.request.budget.seconds ? formatted("the time for {}", least)
+                                                    : formatted("`--budget {}`", least),
                      usual);
 }
 
 Answer answer_without_rival(const Testbed& testbed) {
+    const SearchSpace& space = testbed.request.space();
     const std::vector<Entrant>& entrants = testbed.history.entrants;
     const bool was_settled = testbed.ledger.decided(search_end_fact) == name_of(SearchEnd::settled);
     if (std::ranges::none_of(entrants, [](const Entrant& one) { return one.out.has_value(); })) {
         return {TuneOutcome::undecided, "tune-budget-too-small",
                 "The budget ended before any other candidate was timed", larger_budget(testbed)};
     }
+    if (!space.allows(space.baseline())) {
+        return {was_settled ? TuneOutcome::none_allowed : TuneOutcome::undecided,
+                "tune-none-allowed",
+                formatted("Nothing that `--require` and `--avoid` allow works {}",
+                          among_tried(testbed)),
+                "`shmemtune doctor` on a failure's log may tell why."};
+    }
     return {was_settled ? TuneOutcome::nothing_better : TuneOutcome::undecided, "tune-all-failed",
-            was_settled ? "Nothing beats your settings: every other candidate failed"
-                        : "Every other candidate that was tried failed",
+            was_settled ? formatted("Nothing beats your settings {}: all others failed",
+                                    among_tried(testbed))
+                        : formatted("Only your own settings work {}", among_tried(testbed)),
             "If that is a surprise, read the failures' logs."};
 }
 
@@ -84,15 +93,17 @@ Answer answer_without_pairs(const Testbed& testbed, const Finale& finale) {
     if (lead.entrant == RunHistory::baseline) return answer_without_rival(testbed);
     const LeadEstimate::Standing standing = lead.standing(testbed.request.paired.threshold);
     if (standing == LeadEstimate::Standing::dismissed) {
-        return {TuneOutcome::nothing_better, "",
-                formatted("Nothing beats your settings: {} gains less than {}, if anything",
-                          best_of_others(testbed.history), threshold_text(testbed))};
+        return {
+            TuneOutcome::nothing_better, "",
+            formatted(
+                "Nothing beats your settings {}: the best other gains less than {}, if anything",
+                among_tried(testbed), threshold_text(testbed))};
     }
     if (standing == LeadEstimate::Standing::lost_in_noise) {
         return {TuneOutcome::no_lead, "tune-noise-hides-gains",
-                formatted("No candidate stood out from your settings, but at this noise a gain of "
-                          "up to {:.2g}% could not be told from none",
-                          std::min(99.0, std::expm1(lead.most_gain) * 100)),
+                formatted("Nothing stood out from your settings {}, but the noise could hide a "
+                          "gain of up to {}",
+                          among_tried(testbed), percent_of(std::expm1(lead.most_gain), 1)),
                 std::string(against_noise)};
     }
     if (finale.winner) return {TuneOutcome::undecided};
@@ -104,8 +115,16 @@ Answer answer_without_pairs(const Testbed& testbed, const Finale& finale) {
 Answer answer_to_failed_winner(const Testbed& testbed, std::size_t winner) {
     const Elimination why = *testbed.why_out(testbed.history.entrants[winner].candidate);
     return {TuneOutcome::undecided, "tune-winner-failed",
-            formatted("No gain is confirmed: on fresh launches, the search's best {}", why.detail),
+            formatted("No gain is confirmed: on fresh launches, the best candidate {}", why.detail),
             "Another candidate may do. Search again without the values to blame.", why.log};
+}
+
+/// A guard that is merely noisy does not withhold a gain; a warning gives its interval.
+bool is_loss_likely(const ContrastResult& seen, double threshold) {
+    const auto& ratio = seen.judged.speedup;
+    if (!ratio || !ratio->low) return true;
+    constexpr double level_of_suspicion = 0.1;
+    return ratio->estimate <= 1 / (1 + threshold) && sign_flip_p(seen.gains) < level_of_suspicion;
 }
 
 /// What the pairs show that their verdict does not.
@@ -122,14 +141,13 @@ std::optional<Answer> doubt_about_gain(const Testbed& testbed, const PairedResul
                           "A lost rank would look like a gain. Match one line that both print.",
                           missing->log};
         }
-        if (guard && loss_stays_open(seen.judged, settings.threshold_of(guard),
-                                     main.judged.speedup->estimate)) {
-            return Answer{TuneOutcome::undecided, "tune-guard-unsettled",
-                          formatted("The best candidate is {}, but whether it keeps the guard '{}' "
-                                    "is open: that went from {} to {}",
-                                    gain, settings.figures[*guard].name,
-                                    pairs.median_text(0, guard), pairs.median_text(1, guard)),
-                          std::string(against_noise)};
+        if (guard && is_loss_likely(seen, settings.threshold_of(guard))) {
+            return Answer{
+                TuneOutcome::undecided, "tune-guard-unsettled",
+                formatted("The best candidate is {}, but it may break the guard '{}', which is {}",
+                          gain, settings.figures[*guard].name,
+                          guard_change_text(seen.judged.speedup.value_or(Speedup()))),
+                std::string(against_noise)};
         }
     }
     const auto spikes = one_sided_spikes(pairs, main.contrast, settings.metric);
@@ -162,8 +180,8 @@ Answer answer_from_pairs(const Testbed& testbed, const Finale& finale) {
     }
     if (*judged.speedup->high < 1 + threshold) {
         return {TuneOutcome::nothing_better, "",
-                formatted("Nothing beats your settings by {}: on {}, {} is {}",
-                          threshold_text(testbed), pairs, best_of_others(testbed.history), change)};
+                formatted("Nothing beats your settings by {} {}: on {}, the best other is {}",
+                          threshold_text(testbed), among_tried(testbed), pairs, change)};
     }
     return {TuneOutcome::undecided, "tune-inconclusive",
             formatted("No gain is confirmed, nor ruled out: on {} the best candidate is {}, which "
@@ -176,7 +194,7 @@ Answer answer_of(const Testbed& testbed, const Finale& finale) {
     if (testbed.is_out(RunHistory::baseline)) return answer_to_failed_baseline(testbed);
     if (testbed.history.timed(RunHistory::baseline).empty()) {
         return {TuneOutcome::undecided, "tune-budget-too-small",
-                "The time ran out before your own settings were timed", larger_budget(testbed)};
+                "The budget ended before your own settings were timed", larger_budget(testbed)};
     }
     if (finale.unconfirmed) {
         const Answer answer = answer_without_pairs(testbed, finale);
@@ -186,15 +204,28 @@ Answer answer_of(const Testbed& testbed, const Finale& finale) {
                                           : answer_from_pairs(testbed, finale);
 }
 
+/// That nothing is better rests on the search, whose launches were not paired.
+Answer allowing_for_drift(const Testbed& testbed, Answer answer) {
+    const bool has_no_gain = answer.outcome == TuneOutcome::no_lead ||
+                             (answer.outcome == TuneOutcome::nothing_better && answer.id.empty());
+    const double hidden = has_no_gain ? std::expm1(gain_hidden_by_drift(testbed)) : 0;
+    if (hidden <= testbed.request.paired.threshold) return answer;
+    return {TuneOutcome::no_lead, "tune-drift-hides-gains",
+            formatted("Nothing stood out from your settings {}, but the machine's speed changed "
+                      "during the search, which could hide a gain of {}",
+                      among_tried(testbed), percent_of(hidden, 1)),
+            "Search again on a steadier machine, or with a larger `--budget`."};
+}
+
 }  // namespace
 
 void give_answer(Tuning& tuning, const Testbed& testbed, const Finale& finale) {
-    const Answer answer = answer_of(testbed, finale);
+    const Answer answer = allowing_for_drift(testbed, answer_of(testbed, finale));
     tuning.outcome = answer.outcome;
-    tuning.answer = {
-        answer.id,
-        answer.outcome == TuneOutcome::baseline_failed ? Severity::error : Severity::warning,
-        sentence(answer.message), answer.fix};
+    const bool is_bad_news = answer.outcome == TuneOutcome::baseline_failed ||
+                             answer.outcome == TuneOutcome::none_allowed;
+    tuning.answer = {answer.id, is_bad_news ? Severity::error : Severity::warning,
+                     sentence(answer.message), answer.fix};
     if (!answer.log.empty()) tuning.answer.evidence = {cite({.file = answer.log})};
     const bool has_winner = finale.winner && !testbed.is_out(*finale.winner);
     tuning.lead = has_winner ? finale.winner : std::nullopt;

@@ -5,8 +5,10 @@
 #include <set>
 
 #include "advice/space/exports.h"
+#include "advice/space/fallback.h"
 #include "experiment/paired/placeholders.h"
 #include "measure/profile/program_place.h"
+#include "nvshmem/settings/catalogue.h"
 #include "support/file_tree.h"
 #include "support/format.h"
 #include "support/phrases.h"
@@ -81,9 +83,23 @@ bool launcher_may_drop_variables(const ProgramRequest& request) {
              std::ranges::any_of(program_words(request), limits_export)));
 }
 
-/// Empty if the candidate states no variable.
-std::string env_wrapper(const SearchSpace& space, const Candidate& candidate) {
-    const Variables set = environment_of(space, candidate, {});
+/// Ranks on other nodes would lack these, and NVSHMEM needs the same settings on all.
+Variables exported_settings(const ProgramRequest& request) {
+    const std::string program = join(request.program, " ");
+    Variables settings;
+    for (const auto& [name, value] : request.environment) {
+        // A value that the command gives is the one that holds.
+        if (name.starts_with("NVSHMEM_") && find_setting(name) &&
+            !contains(program, formatted("{}=", name)))
+            settings[name] = value;
+    }
+    return settings;
+}
+
+/// Empty if there is no variable to state.
+std::string env_wrapper(const ProgramRequest& request, const Candidate& candidate) {
+    const SearchSpace& space = request.space();
+    const Variables set = environment_of(space, candidate, exported_settings(request));
     std::vector<std::string> wrapper{"/usr/bin/env"};
     for (const std::string& name : changes_of(space, candidate).unset)
         wrapper.insert(wrapper.end(), {"-u", name});
@@ -118,7 +134,7 @@ std::string barrier_in(const ProgramRequest& request, const std::string& text) {
 std::string launch_command(const ProgramRequest& request, const Candidate& candidate) {
     std::string command = plain_command(request, candidate);
     if (!launcher_may_drop_variables(request)) return command;
-    const std::string wrapper = env_wrapper(request.space(), candidate);
+    const std::string wrapper = env_wrapper(request, candidate);
     if (wrapper.empty()) return command;
     const ProgramPlaces found = find_program_places(command, request.folder, request.environment);
     if (found.rank_variables.empty()) return command;
@@ -143,6 +159,13 @@ Arm launch_arm(const ProgramRequest& request, const Candidate& candidate, std::s
             .environment = environment_of(request.space(), candidate, request.environment),
             .check = filled_command(request.paired.check.value_or(""),
                                     parameters_of(request.space(), candidate))};
+}
+
+Arm proving_arm(const ProgramRequest& request, const Candidate& candidate, std::string name) {
+    ProgramRequest logged = request;
+    logged.environment = proving_environment(request.environment);
+    logged.paired.check.reset();
+    return launch_arm(logged, candidate, std::move(name));
 }
 
 Candidate build_variant(const ProgramRequest& request, const Candidate& candidate) {

@@ -5,10 +5,14 @@
 /// A candidate as the commands that build and launch it.
 namespace shmemtune::tune {
 
-/// Where the launcher may drop variables, `env` sets the searched ones after it, on every rank.
+/// Where the launcher may drop variables, `env` sets the searched ones after it, on every rank, and
+/// with them the settings of NVSHMEM that the user exported.
 std::string launch_command(const ProgramRequest& request, const Candidate& candidate);
 
 Arm launch_arm(const ProgramRequest& request, const Candidate& candidate, std::string name);
+
+/// With the logging that shows its route, and without the check.
+Arm proving_arm(const ProgramRequest& request, const Candidate& candidate, std::string name);
 
 /// The candidate with only the levels that its build depends on.
 Candidate build_variant(const ProgramRequest& request, const Candidate& candidate);

@@ -1,3 +1,5 @@
+#include "experiment/tune/drift.h"
+#include "experiment/tune/figures.h"
 #include "experiment/tune/guards.h"
 #include "experiment/tune/rounds.h"
 #include "experiment/tune/stages.h"
@@ -39,20 +41,46 @@ void store_choice(Testbed& testbed, Guide& guide, const std::string& name, std::
     confirmation_terms(testbed, winner).store(testbed.ledger, name);
 }
 
+/// The pruned one, or the leader if only that is proved and no launch is left for the other.
+std::size_t proved_winner(Testbed& testbed, std::size_t leader, std::size_t pruned) {
+    const auto candidate = [&](std::size_t entrant) {
+        return testbed.history.entrants[entrant].candidate;
+    };
+    if (testbed.repeats_left() <= 2 * fewest_confirming_pairs) {
+        if (testbed.routes.of_itself(candidate(pruned)) ||
+            !needs_proof(testbed.request.planned, candidate(pruned)))
+            return pruned;
+        if (testbed.routes.of_itself(candidate(leader))) return leader;
+    }
+    prove_itself(testbed, pruned);
+    return pruned;
+}
+
 /// Stores either the terms of a confirmation, or why there is none.
 void choose_winner(Testbed& testbed, Guide& guide, const std::string& name, bool may_confirm) {
     if (!testbed.ledger.is_live()) throw RunBroken("the run is unfinished");
     const auto has_room = [&] { return testbed.repeats_left() >= 2 * fewest_confirming_pairs; };
     // A winner that falls back, or breaks a guard, would waste all of the pairs.
     const auto room_to_vet = [&] { return testbed.repeats_left() - 2 * fewest_confirming_pairs; };
-    for (;;) {
+    const auto step = step_in_baseline(testbed);
+    if (may_confirm && can_follow_speed(testbed) &&
+        (testbed.is_baseline_from_before_break() || (step && step->is_clear)))
+        follow_speed(testbed);
+    for (bool may_retime = may_confirm; !testbed.is_out(RunHistory::baseline);) {
         const LeadEstimate lead = guide.lead();
-        if (!may_confirm || !has_room() || !is_worth_confirming(testbed, lead)) {
+        const bool leads = is_worth_confirming(testbed, lead);
+        // The baseline may have been timed on a machine that was faster, or that still worked.
+        if (!leads && std::exchange(may_retime, false)) {
+            follow_speed(testbed);
+            continue;
+        }
+        if (!may_confirm || !has_room() || !leads) {
             return testbed.ledger.decide_numbers(
                 unconfirmed_fact, {static_cast<double>(lead.entrant), lead.gain, lead.most_gain});
         }
         if (!vet(testbed, lead.entrant, RunStage::search, room_to_vet())) continue;
-        const std::size_t winner = without_idle_changes(testbed, guide, lead.entrant);
+        const std::size_t winner = proved_winner(
+            testbed, lead.entrant, without_idle_changes(testbed, guide, lead.entrant));
         if (vet(testbed, winner, RunStage::ablation, room_to_vet()) && has_room())
             return store_choice(testbed, guide, name, lead.entrant, winner);
     }
@@ -79,11 +107,11 @@ void play_confirmation(Testbed& testbed, const std::string& name, Finale& finale
                                });
     if (const ContrastResult* lost = lost_guard(*finale.pairs, settings)) {
         const auto guard = lost->contrast.figure;
-        testbed.eliminate(
-            *finale.winner,
-            broken_guard(settings.figures[*guard], finale.pairs->median_text(0, guard),
-                         finale.pairs->median_text(1, guard),
-                         testbed.history.timed(*finale.winner).back()->log));
+        testbed.eliminate(*finale.winner,
+                          {LossCause::guard,
+                           formatted("made the guard '{}' {}", settings.figures[*guard].name,
+                                     guard_change_text(*lost->judged.speedup)),
+                           testbed.history.timed(*finale.winner).back()->log});
     }
 }
 
@@ -115,6 +143,7 @@ void confirm_winner(Testbed& testbed, Guide& guide, Finale& finale) {
         play_confirmation(testbed, name, finale);
     }
     const std::vector<double> lead = ledger.numbers(unconfirmed_fact, 3);
+    if (lead.empty()) return;  // The baseline is out.
     finale.unconfirmed = {ledger.index_below(lead[0], entrants.size()), lead[1], lead[2]};
 }
 

@@ -2,15 +2,16 @@
 
 #include <cmath>
 
+#include "experiment/tune/figures.h"
 #include "stats/quantile.h"
 #include "support/format.h"
-#include "support/readable_number.h"
 
 namespace shmemtune::tune {
 namespace {
 
 constexpr std::size_t most_launches_for_guard = 3;
 constexpr int breaches_that_earn_trust = 3;
+constexpr std::size_t launches_that_baseline_lasts = 12;
 
 std::vector<double> guard_values(const RunHistory& history, std::size_t entrant,
                                  std::size_t guard) {
@@ -33,6 +34,14 @@ bool breaches_repeat(const Testbed& testbed, std::size_t guard, double usual, do
     return repeated >= breaches_that_earn_trust;
 }
 
+/// "12.1", or "11.8 to 12.4" for launches that differ.
+std::string range_text(const std::vector<double>& values) {
+    const auto [low, high] = std::ranges::minmax(values);
+    return figure_text(low) == figure_text(high)
+               ? figure_text(low)
+               : formatted("{} to {}", figure_text(low), figure_text(high));
+}
+
 std::optional<GuardBreach> breach_of(const Testbed& testbed, std::size_t entrant,
                                      std::size_t guard) {
     const RunHistory& history = testbed.history;
@@ -43,21 +52,30 @@ std::optional<GuardBreach> breach_of(const Testbed& testbed, std::size_t entrant
     const double allowed = std::log1p(testbed.request.paired.threshold_of(guard));
     if (-testbed.reader.gain(guard, usual, median_value(after)) <= allowed) return std::nullopt;
     const RepeatNoise noise = history.noise(guard);
+    // A noise that few repeats show may be far too low, and every candidate is a chance to err.
+    const double errors = 3 + 12 / std::max(1.0, static_cast<double>(noise.repeats));
     const double margin =
-        allowed + (noise.is_known() ? 2.5 : 6) *
-                      error_of_difference(noise.deviation, before.size(), after.size());
+        allowed + errors * error_of_difference(noise.deviation, before.size(), after.size());
     // The baseline's launch may be the unlucky one, so the two sides must lie wholly apart.
     const auto [low, high] = std::ranges::minmax(before);
     const auto is_past = [&](double value) {
         return -testbed.reader.gain(guard, usual, value) > margin &&
                std::max(testbed.reader.gain(guard, low, value),
-                        testbed.reader.gain(guard, high, value)) < 0;
+                        testbed.reader.gain(guard, high, value)) < -allowed;
     };
-    return GuardBreach{
-        broken_guard(testbed.request.paired.figures[guard], readable_number(usual),
-                     readable_number(median_value(after)), history.timed(entrant).back()->log),
-        std::ranges::all_of(after, is_past) &&
-            (after.size() > 1 || breaches_repeat(testbed, guard, usual, margin))};
+    const bool is_trusted = breaches_repeat(testbed, guard, usual, margin);
+    const bool is_plain = std::ranges::all_of(after, is_past) && (after.size() > 1 || is_trusted);
+    // The machine may have changed since.
+    const bool is_baseline_fresh = history.entrants[RunHistory::baseline].attempts.back() +
+                                       (is_trusted ? launches_that_baseline_lasts : 0) >
+                                   history.entrants[entrant].attempts.front();
+    return GuardBreach{{LossCause::guard,
+                        formatted("had the guard '{}' at {}, and your settings at {}",
+                                  testbed.request.paired.figures[guard].name, range_text(after),
+                                  range_text(before)),
+                        history.timed(entrant).back()->log},
+                       is_plain && is_baseline_fresh && before.size() > 1,
+                       after.size() > before.size() || (is_plain && !is_baseline_fresh)};
 }
 
 }  // namespace
@@ -77,16 +95,15 @@ void screen_guards(Testbed& testbed, std::size_t entrant, RunStage stage, int sp
         const auto breach = guard_breach(testbed, entrant);
         if (!breach) return;
         if (breach->is_sure) return testbed.eliminate(entrant, breach->why);
-        if (spare-- <= 0 || testbed.history.timed(entrant).size() >= most_launches_for_guard ||
-            !testbed.launch(entrant, stage))
+        const bool has_had_enough =
+            testbed.history.timed(entrant).size() >= most_launches_for_guard;
+        if (spare-- <= 0 || testbed.is_out(RunHistory::baseline) ||
+            (has_had_enough && !breach->awaits_baseline))
+            return;
+        if (!(breach->awaits_baseline ? testbed.launch(RunHistory::baseline, RunStage::control)
+                                      : testbed.launch(entrant, stage)))
             return;
     }
-}
-
-Elimination broken_guard(const SideFigure& guard, const std::string& before,
-                         const std::string& after, const std::string& log) {
-    return {LossCause::guard,
-            formatted("took the guard '{}' from {} to {}", guard.name, before, after), log};
 }
 
 }  // namespace shmemtune::tune

@@ -14,12 +14,14 @@ LeadEstimate::Standing LeadEstimate::standing(double threshold) const {
 Guide::Guide(const Testbed& testbed) : testbed_(testbed), space_(testbed.request.space()) {}
 
 Search& Guide::search() {
-    if (!search_) {
+    const RunHistory& history = testbed_.history;
+    // A shift has changed costs that were told.
+    if (!search_ || shifts_told_ != history.shifts.size()) {
+        shifts_told_ = history.shifts.size();
         search_.emplace(space_, testbed_.request.paired.seed);
         attempts_told_ = 0;
         is_told_out_.clear();
     }
-    const RunHistory& history = testbed_.history;
     for (; attempts_told_ < history.attempts.size(); ++attempts_told_) {
         const Attempt& attempt = history.attempts[attempts_told_];
         const Entrant& entrant = history.entrants[attempt.arm];
@@ -38,7 +40,7 @@ Search& Guide::search() {
 Conditions Guide::sharing_its_fate(const Candidate& candidate) const {
     const ProgramRequest& request = testbed_.request;
     const bool has_no_build = testbed_.builds.failure_of(candidate).has_value();
-    const auto route = testbed_.route_of(candidate);
+    const auto route = testbed_.routes.of_its_kind(candidate);
     const bool has_no_route = !has_no_build && route && route->route == RouteTaken::fell_back;
     Conditions conditions;
     for (std::size_t factor = 0; factor < candidate.size(); ++factor) {

@@ -44,6 +44,7 @@ private:
     SearchSpace space_;  ///< It also forbids what builds and proofs have ruled out.
     std::optional<Search> search_;
     std::size_t attempts_told_ = 0;
+    std::size_t shifts_told_ = 0;
     std::vector<bool> is_told_out_;
 };
 

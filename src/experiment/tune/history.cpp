@@ -11,6 +11,20 @@ int RunHistory::launches_in(RunStage stage) const {
     return static_cast<int>(std::ranges::count(attempts, stage, &Attempt::stage));
 }
 
+bool RunHistory::has_run_well(std::size_t entrant) const {
+    return std::ranges::any_of(entrants[entrant].attempts, [&](std::size_t index) {
+        return attempts[index].value.has_value();
+    });
+}
+
+std::size_t RunHistory::tried(const SearchSpace& space) const {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < entrants.size(); ++i)
+        count +=
+            space.allows(entrants[i].candidate) && (entrants[i].out || has_run_well(i)) ? 1 : 0;
+    return count;
+}
+
 std::vector<const Attempt*> RunHistory::timed(std::size_t entrant,
                                               std::optional<RunStage> stage) const {
     std::vector<const Attempt*> found;
@@ -29,14 +43,16 @@ std::vector<double> RunHistory::log_costs(std::size_t entrant,
     return costs;
 }
 
-RepeatNoise RunHistory::noise(std::optional<std::size_t> guard) const {
+RepeatNoise RunHistory::noise(std::optional<std::size_t> guard,
+                              std::optional<std::size_t> leap) const {
     std::vector<double> steps;
     for (const Entrant& entrant : entrants) {
         std::optional<double> last;
         for (const std::size_t index : entrant.attempts) {
             if (!attempts[index].value) continue;
-            const double value = guard ? attempts[index].figures[*guard] : *attempts[index].value;
-            if (last) steps.push_back(std::abs(log_change(*last, value)));
+            const double value = guard ? attempts[index].figures[*guard] : attempts[index].log_cost;
+            if (last && index != leap)
+                steps.push_back(std::abs(guard ? log_change(*last, value) : value - *last));
             last = value;
         }
     }

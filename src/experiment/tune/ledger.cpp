@@ -11,18 +11,38 @@ namespace shmemtune::tune {
 namespace {
 
 constexpr auto stopped_command = "the time ran out in command";
+/// A command that ignores SIGTERM is killed after 3 s, and a limit is rounded up to a second.
+constexpr double seconds_to_end_command = 4;
+
+std::string interrupted_command(int number) {
+    return formatted("seconds of interrupted command {}", number);
+}
 
 }  // namespace
 
 Ledger::Ledger(Journal& journal, StoredRunner& stored, std::optional<double> budget_seconds)
-    : journal_(journal), stored_(stored), budget_seconds_(budget_seconds) {}
+    : journal_(journal), stored_(stored), budget_seconds_(budget_seconds) {
+    if (budget_seconds_) *budget_seconds_ -= std::min(seconds_to_end_command, *budget_seconds_ / 3);
+    while (decided(interrupted_command(breaks_ + 1)))
+        command_seconds_ += numbers(interrupted_command(++breaks_), 1).front();
+}
 
 ArmOutput Ledger::run(const Arm& arm, const std::string& purpose, std::chrono::seconds limit) {
     const double left = std::max(1.0, std::ceil(seconds_left()));
     const bool is_shortened = left < static_cast<double>(limit.count());
     const int launched_before = stored_.launched();
-    ArmOutput output = stored_.run(
-        arm, purpose, is_shortened ? std::chrono::seconds(static_cast<long>(left)) : limit);
+    const auto start = std::chrono::steady_clock::now();
+    ArmOutput output;
+    try {
+        output = stored_.run(arm, purpose,
+                             is_shortened ? std::chrono::seconds(static_cast<long>(left)) : limit);
+    } catch (const RunBroken&) {
+        if (!is_live()) throw;
+        const std::chrono::duration<double> lost = std::chrono::steady_clock::now() - start;
+        decide_numbers(interrupted_command(++breaks_), {lost.count()});
+        command_seconds_ += lost.count();
+        throw;
+    }
     const std::string number = std::to_string(++commands_);
     command_seconds_ += output.seconds;
     if (stored_.launched() > launched_before) {

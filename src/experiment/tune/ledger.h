@@ -34,7 +34,7 @@ public:
     /// Of all commands, in every sitting.
     [[nodiscard]] double command_seconds() const { return command_seconds_; }
 
-    /// Infinite without a budget of time.
+    /// Less what it takes to end a command that will not stop. Infinite without a budget of time.
     [[nodiscard]] double seconds_left() const;
 
     /// The tuner's own time, for each command of this sitting.
@@ -48,6 +48,7 @@ private:
     std::optional<double> budget_seconds_;
     std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
     std::size_t commands_ = 0;
+    int breaks_ = 0;
     double command_seconds_ = 0;
     double fresh_seconds_ = 0;
     bool was_stopped_ = false;

@@ -29,12 +29,12 @@ public:
 
     [[nodiscard]] bool is_recorded_after(int round) const {
         return std::ranges::any_of(attempts(), [&](const Attempt& attempt) {
-            return attempt.stage == stage_ && attempt.round > round;
+            return attempt.stage == stage_ && !attempt.is_excused && attempt.round > round;
         });
     }
 
     bool has_failed = false;  ///< The winner, so the rest of its round is not launched.
-    bool is_short = false;    ///< Of time, so nothing more is launched.
+    bool is_short = false;    ///< Of budget, so nothing more is launched.
 
 private:
     [[nodiscard]] std::span<const Attempt> attempts() const {
@@ -43,7 +43,8 @@ private:
 
     [[nodiscard]] const Attempt* find(std::size_t entrant, int round) const {
         for (const Attempt& attempt : attempts()) {
-            if (attempt.stage == stage_ && attempt.arm == entrant && attempt.round == round)
+            if (attempt.stage == stage_ && !attempt.is_excused && attempt.arm == entrant &&
+                attempt.round == round)
                 return &attempt;
         }
         return nullptr;
@@ -97,8 +98,8 @@ PairedResult play_rounds(Testbed& testbed, RunStage stage, const std::string& na
         if (so_far.launches.empty()) return false;
         const int round = so_far.launches.back().round;
         const bool is_recorded = runner.is_recorded_after(round);
-        runner.is_short |= testbed.ledger.is_live() && testbed.request.budget.seconds &&
-                           !is_recorded && testbed.repeats_left() < std::ssize(arms);
+        runner.is_short |=
+            testbed.ledger.is_live() && !is_recorded && testbed.repeats_left() < std::ssize(arms);
         // A spent budget is a planned end, and so has a verdict.
         if (last_round.empty() ? runner.is_short : round >= last_round[0]) {
             testbed.ledger.decide_numbers(last_round_fact, {static_cast<double>(round)});

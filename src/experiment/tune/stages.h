@@ -10,8 +10,11 @@ namespace shmemtune::tune {
 /// The baseline, then the search.
 void explore(Testbed& testbed, Guide& guide);
 
-/// Proves the entrant's route and screens its guards, if `spare` launches allow. False if it is
-/// out.
+/// One untimed launch, unless its own launches show its route, or it asks for none that could fail.
+void prove_itself(Testbed& testbed, std::size_t entrant);
+
+/// Proves the entrant's kind of route and screens its guards, if `spare` launches allow. False if
+/// it is out.
 bool vet(Testbed& testbed, std::size_t entrant, RunStage stage, int spare);
 
 /// Launches that leave the confirmation its pairs.

@@ -7,6 +7,7 @@
 #include "stats/quantile.h"
 #include "support/file_tree.h"
 #include "support/format.h"
+#include "support/supervisor.h"
 
 namespace shmemtune::tune {
 namespace {
@@ -20,6 +21,10 @@ constexpr double share_of_time_to_plan = 0.95;
 
 std::string why_out_fact(std::size_t entrant) {
     return formatted("why {} is out", entrant_name(entrant));
+}
+
+std::string start_fact(int launch) {
+    return formatted("start of launch {}", launch);
 }
 
 }  // namespace
@@ -58,6 +63,7 @@ void Testbed::recall_entrants() {
 }
 
 void Testbed::recall() {
+    while (ledger.decided(start_fact(history.begun + 1))) ++history.begun;
     recall_entrants();
     for (std::size_t i = 0, count = ledger.journal().launches().size(); i < count; ++i) {
         const JournalLaunch stored = ledger.journal().launches()[i];
@@ -75,6 +81,7 @@ void Testbed::recall() {
             ledger.refuse_damage();
         }
     }
+    recalled_ = history.attempts.size();
 }
 
 std::optional<std::size_t> Testbed::find(const Candidate& candidate) const {
@@ -91,6 +98,16 @@ std::size_t Testbed::enter(const Candidate& candidate) {
 }
 
 bool Testbed::launch(std::size_t entrant, RunStage stage, int round) {
+    if (!build_and_launch(entrant, stage, round)) return false;
+    // The confirmation has no launch to spare, and would show an outage itself.
+    if (outages_.suspects_machine() && (round > 0 || entrant == RunHistory::baseline ||
+                                        repeats_left() != 2 * fewest_confirming_pairs))
+        outages_.rule_out(
+            [&] { return build_and_launch(RunHistory::baseline, RunStage::control, 0); });
+    return true;
+}
+
+bool Testbed::build_and_launch(std::size_t entrant, RunStage stage, int round) {
     if (!ledger.is_live()) throw RunBroken("the run is unfinished");
     if (repeats_left() == 0) return false;
     if (builds.is_needed(entrant)) {
@@ -98,17 +115,18 @@ bool Testbed::launch(std::size_t entrant, RunStage stage, int round) {
         if (!builds.build(entrant) || ledger.seconds_left() == 0) return false;
     }
     announce(name_of(stage));
+    if (InterruptCatcher().caught()) throw RunBroken("interrupted");
+    // Before it starts, since a kill leaves no other record of it.
+    history.begun = history.launches() + 1;
+    ledger.decide(start_fact(history.begun), "");
     take(entrant, stage, round);
     return true;
 }
 
 void Testbed::take(std::size_t entrant, RunStage stage, int round) {
-    Arm arm = launch_arm(request, history.entrants[entrant].candidate, entrant_name(entrant));
-    PairedSettings terms{.limit = launch_limit()};
-    if (stage == RunStage::proof) {
-        arm.environment = proving_environment(std::move(arm.environment));
-        arm.check.clear();
-    }
+    const Arm arm = (stage == RunStage::proof ? proving_arm : launch_arm)(
+        request, history.entrants[entrant].candidate, entrant_name(entrant));
+    const PairedSettings terms{.limit = launch_limit(entrant)};
     Attempt attempt{{.arm = entrant, .round = round}, stage};
     const std::string purpose =
         round > 0 ? formatted("{} {}", name_of(stage), round) : std::string(name_of(stage));
@@ -128,30 +146,14 @@ std::optional<Elimination> Testbed::judge(const CheckedOutput& checked, Attempt&
                                                                    : LossCause::crash;
         return Elimination{cause, checked.failure, checked.log};
     }
-    if (auto fallback = judge_route(attempt)) return fallback;
+    if (auto fallback = routes.judge(history.entrants[attempt.arm].candidate, attempt))
+        return fallback;
     if (attempt.stage == RunStage::proof) return std::nullopt;
     std::string problem = reader.read(checked.output, attempt);
     if (problem.empty()) problem = lost_matches(attempt);
     if (!problem.empty()) return Elimination{LossCause::no_metric, problem, checked.log};
     attempt.log_cost = std::log(request.paired.metric.speedup(*attempt.value, 1));
     return std::nullopt;
-}
-
-std::optional<Elimination> Testbed::judge_route(const Attempt& attempt) {
-    const Candidate& candidate = history.entrants[attempt.arm].candidate;
-    RouteCheck seen = check_route(request.planned, candidate, attempt.output.text, attempt.log);
-    if (attempt.arm == RunHistory::baseline) {
-        if (seen.route == RouteTaken::fell_back) baseline_route_ = seen;
-        return std::nullopt;
-    }
-    const bool fell_back = falls_short(seen, baseline_route_);
-    if (!fell_back && seen.route == RouteTaken::fell_back) seen.route = RouteTaken::not_shown;
-    // One timed launch that fell back may owe that to another of its settings.
-    if (needs_proof(request.planned, candidate) &&
-        (attempt.stage == RunStage::proof || seen.route == RouteTaken::as_intended))
-        routes_.emplace(proof_key(request.planned, candidate), seen);
-    if (!fell_back) return std::nullopt;
-    return Elimination{LossCause::fallback, formatted("fell back: {}", seen.why), attempt.log};
 }
 
 // A lost rank would look like a gain. In rounds, `missing_matches` has more launches to go by.
@@ -173,14 +175,11 @@ void Testbed::record(Attempt attempt, const std::optional<Elimination>& failure)
     if (failure) {
         attempt.value.reset();
         attempt.failure = failure->detail;
-        // A baseline that has run well may be flaky, which the others cannot help.
-        const bool is_forgiven = attempt.arm == RunHistory::baseline && !entrant.attempts.empty() &&
-                                 ++baseline_failures_ < request.paired.most_failures;
-        if (!is_forgiven && !entrant.out) entrant.out = failure;
     }
     if (attempt.round == 0) std::string().swap(attempt.output.text);
     entrant.attempts.push_back(history.attempts.size());
     history.attempts.push_back(std::move(attempt));
+    outages_.note(failure, request.paired.most_failures);
 }
 
 void Testbed::eliminate(std::size_t entrant, const Elimination& why) {
@@ -190,36 +189,38 @@ void Testbed::eliminate(std::size_t entrant, const Elimination& why) {
                   formatted("{}\n{}\n{}", name_of(why.cause), base_name(why.log), why.detail));
 }
 
-std::optional<RouteCheck> Testbed::route_of(const Candidate& candidate) const {
-    if (!needs_proof(request.planned, candidate)) return RouteCheck{RouteTaken::as_intended};
-    const auto found = routes_.find(proof_key(request.planned, candidate));
-    return found == routes_.end() ? std::nullopt : std::optional(found->second);
-}
-
 std::optional<Elimination> Testbed::why_out(const Candidate& candidate) const {
     if (const auto entrant = find(candidate); entrant && history.entrants[*entrant].out)
         return history.entrants[*entrant].out;
     if (auto failure = builds.failure_of(candidate)) return failure;
-    const auto route = routes_.empty() ? std::nullopt : route_of(candidate);
-    if (!route || route->route != RouteTaken::fell_back) return std::nullopt;
-    return Elimination{LossCause::fallback, formatted("fell back: {}", route->why),
-                       route->evidence.empty() ? "" : route->evidence.front()->file};
+    return routes.why_out(candidate);
 }
 
 bool Testbed::is_out(std::size_t entrant) const {
     return why_out(history.entrants[entrant].candidate).has_value();
 }
 
-std::chrono::seconds Testbed::launch_limit() const {
-    if (request.has_timeout) return request.paired.limit;
+bool Testbed::is_baseline_from_before_break() const {
+    const std::vector<std::size_t>& attempts = history.entrants[RunHistory::baseline].attempts;
+    return !attempts.empty() && attempts.back() < recalled_;
+}
+
+std::chrono::seconds Testbed::launch_limit(std::size_t entrant) const {
     std::optional<double> longest;
-    for (const std::size_t index : history.entrants[RunHistory::baseline].attempts) {
-        const Attempt& attempt = history.attempts[index];
-        if (attempt.value) longest = std::max(longest.value_or(0), attempt.seconds);
+    for (const std::size_t known : {RunHistory::baseline, entrant}) {
+        for (const std::size_t index : history.entrants[known].attempts) {
+            const Attempt& attempt = history.attempts[index];
+            if (attempt.value) longest = std::max(longest.value_or(0), attempt.seconds);
+        }
     }
-    if (!longest) return limit_of_first_launch;
-    return std::chrono::seconds(
-        std::lround(std::max(hang_ratio * *longest, *longest + least_hang_margin_seconds)));
+    if (!longest) return request.has_timeout ? request.paired.limit : limit_of_first_launch;
+    const double usual =
+        request.has_timeout ? static_cast<double>(request.paired.limit.count())
+                            : std::max(hang_ratio * *longest, *longest + least_hang_margin_seconds);
+    // The time would not hold the pairs of a candidate that takes longer.
+    const double affordable =
+        std::max(ledger.seconds_left() / (fewest_confirming_pairs + 2), 2 * *longest + 1);
+    return std::chrono::seconds(std::lround(std::min(usual, affordable)));
 }
 
 StagePlanner::Pace Testbed::pace() const {
@@ -228,7 +229,7 @@ StagePlanner::Pace Testbed::pace() const {
     double of_baseline = 0;
     std::vector<double> of_timed{0};
     for (const Attempt& attempt : history.attempts) {
-        of_all += attempt.seconds / history.launches();
+        of_all += attempt.seconds / static_cast<double>(history.attempts.size());
         if (attempt.value) of_timed.push_back(attempt.seconds);
         if (attempt.value && attempt.arm == RunHistory::baseline) of_baseline = attempt.seconds;
     }

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "advice/space/fallback.h"
 #include "experiment/paired/launch_reader.h"
+#include "experiment/tune/outages.h"
+#include "experiment/tune/routes.h"
 #include "experiment/tune/stage_plan.h"
 #include "experiment/tune/variant_builds.h"
 
@@ -20,7 +21,8 @@ public:
     std::size_t enter(const Candidate& candidate);
     [[nodiscard]] std::optional<std::size_t> find(const Candidate& candidate) const;
 
-    /// False if nothing was launched: its build failed, or the budget is spent. Throws RunBroken.
+    /// False if nothing was launched: its build failed, or the budget is spent. After a failure it
+    /// may launch the baseline too. Throws RunBroken, also if that no longer runs.
     bool launch(std::size_t entrant, RunStage stage, int round = 0);
 
     /// For what no single launch shows.
@@ -30,10 +32,6 @@ public:
     [[nodiscard]] std::optional<Elimination> why_out(const Candidate& candidate) const;
     [[nodiscard]] bool is_out(std::size_t entrant) const;
 
-    /// What the launches so far show of the candidate's route. None if none was meant to show it.
-    [[nodiscard]] std::optional<RouteCheck> route_of(const Candidate& candidate) const;
-    [[nodiscard]] const RouteCheck& baseline_route() const { return baseline_route_; }
-
     /// Under a budget of time it follows the pace so far.
     [[nodiscard]] StagePlan plan() const;
 
@@ -41,19 +39,23 @@ public:
     [[nodiscard]] int repeats_left() const;
 
     [[nodiscard]] int most_launches() const { return most_launches_; }
-    [[nodiscard]] std::chrono::seconds launch_limit() const;
+
+    /// Whether the baseline was last launched before a break, and so perhaps on another machine.
+    [[nodiscard]] bool is_baseline_from_before_break() const;
 
     const ProgramRequest& request;
     Ledger& ledger;
     RunHistory history;
     VariantBuilds builds{request, ledger, history};
     LaunchReader reader{request.paired};
+    Routes routes{request.planned};
 
 private:
     void recall_entrants();
+    bool build_and_launch(std::size_t entrant, RunStage stage, int round);
+    [[nodiscard]] std::chrono::seconds launch_limit(std::size_t entrant) const;
     void take(std::size_t entrant, RunStage stage, int round);
     std::optional<Elimination> judge(const CheckedOutput& checked, Attempt& attempt);
-    std::optional<Elimination> judge_route(const Attempt& attempt);
     [[nodiscard]] std::string lost_matches(const Attempt& attempt) const;
     void record(Attempt attempt, const std::optional<Elimination>& failure);
     [[nodiscard]] StagePlanner::Pace pace() const;
@@ -63,9 +65,8 @@ private:
     StagePlanner planner_{request.space()};
     int most_launches_;
     std::map<Candidate, std::size_t> entered_;
-    std::map<std::string, RouteCheck> routes_;  ///< By proof_key.
-    RouteCheck baseline_route_;
-    int baseline_failures_ = 0;
+    Outages outages_{ledger, history};
+    std::size_t recalled_ = 0;  ///< Of the attempts.
 };
 
 }  // namespace shmemtune::tune

@@ -1,7 +1,9 @@
 #include "experiment/tune/tuning.h"
 
 #include "experiment/tune/commands.h"
+#include "experiment/tune/drift.h"
 #include "experiment/tune/stages.h"
+#include "support/format.h"
 
 namespace shmemtune::tune {
 namespace {
@@ -20,6 +22,7 @@ void keep_built_factors(ProgramRequest& request, Ledger& ledger) {
 
 void run_stages(Tuning& tuning, Testbed& testbed) {
     testbed.recall();
+    recall_shifts(testbed);
     Guide guide(testbed);
     explore(testbed, guide);
     Finale finale;
@@ -31,6 +34,22 @@ void run_stages(Tuning& tuning, Testbed& testbed) {
     // The winner may yet have failed a launch.
     give_answer(tuning, testbed, finale);
     if (!tuning.is_confirmed()) tuning.worths.clear();
+}
+
+Finding why_unfinished(const RunHistory& history) {
+    if (history.attempts.empty() || !history.attempts.back().is_excused) {
+        return {"tune-unfinished", Severity::warning,
+                "The run is unfinished, so it has no answer yet.",
+                "`shmemtune tune --resume` goes on with it."};
+    }
+    const Attempt& last = history.attempts.back();
+    return {"tune-machine-failing",
+            Severity::warning,
+            formatted("The run stopped: your own settings ran well before, and now the program {} "
+                      "with them. The last failures count against no candidate.",
+                      last.failure),
+            "Repair the machine or the allocation; `shmemtune tune --resume` then goes on.",
+            {cite({.file = last.log})}};
 }
 
 }  // namespace
@@ -45,13 +64,12 @@ Tuning tune_program(ProgramRequest request, Journal& journal, StoredRunner& runn
         run_stages(tuning, testbed);
     } catch (const RunBroken&) {
         tuning = {request, journal.folder()};
-        tuning.answer = {"tune-unfinished", Severity::warning,
-                         "The run is unfinished, so it has no answer yet.",
-                         "`shmemtune tune --resume` goes on with it."};
+        tuning.answer = why_unfinished(testbed.history);
     }
     tuning.most_launches = testbed.most_launches();
     tuning.seconds = ledger.command_seconds();
     if (!testbed.reader.units().empty()) tuning.unit = testbed.reader.units().front();
+    if (!request.paired.metric.pattern()) tuning.unit = {"s", PrintedUnit::Kind::time, 1e6};
     tuning.search_end = parse_name<SearchEnd>(ledger.decided(search_end_fact).value_or(""));
     tuning.history = testbed.history;
     for (Entrant& entrant : tuning.history.entrants)

@@ -12,12 +12,13 @@ enum class TuneOutcome {
     no_lead,  ///< Nothing stood out, but the noise could hide a gain.
     undecided,
     baseline_failed,
+    none_allowed,  ///< The baseline is ruled out, and every allowed candidate failed.
     unfinished,
 };
 
 constexpr auto names_of(TuneOutcome /*unused*/) {
-    return std::to_array<std::string_view>(
-        {"confirmed", "nothing-better", "no-lead", "undecided", "baseline-failed", "unfinished"});
+    return std::to_array<std::string_view>({"confirmed", "nothing-better", "no-lead", "undecided",
+                                            "baseline-failed", "none-allowed", "unfinished"});
 }
 
 enum class WorthBasis { confirmation, pairs, launches, model, needed };
@@ -31,11 +32,15 @@ constexpr auto names_of(WorthBasis /*unused*/) {
 struct ChangeWorth {
     std::size_t factor = 0;
     WorthBasis basis = WorthBasis::model;
-    std::optional<Speedup> speedup;
-    std::size_t samples = 0;  ///< Pairs, or launches without the change.
-    std::string detail;       ///< Why it is needed.
+    std::optional<Speedup> speedup;  ///< Only if it was measured.
+    std::size_t samples = 0;         ///< Pairs, or launches without the change.
+    std::string detail;              ///< Why it is needed.
     /// The changes that have no effect without it, and so count in its worth.
     std::vector<std::size_t> dependents;
+    std::optional<double> guess;  ///< The model's, where nothing was measured.
+
+    /// Whether its interval leaves room for no gain at all.
+    [[nodiscard]] bool may_be_idle() const { return speedup && speedup->low && *speedup->low <= 1; }
 };
 
 /// How the search ended.

@@ -26,7 +26,7 @@ public:
         std::vector<ChangeWorth> worths;
         for (std::size_t i = 0; i < changes_.size(); ++i) worths.push_back(worth_of(i));
         std::ranges::stable_sort(worths, std::greater(), [](const ChangeWorth& worth) {
-            return worth.speedup ? worth.speedup->estimate : 0;
+            return worth.speedup ? worth.speedup->estimate : worth.guess.value_or(0);
         });
         return worths;
     }
@@ -45,7 +45,7 @@ private:
             const ChangeWorth worth = worth_of(i);
             if (worth.basis == WorthBasis::confirmation || worth.basis == WorthBasis::needed)
                 continue;
-            const double size = worth.speedup ? std::log(worth.speedup->estimate) : 0;
+            const double size = std::log(worth.speedup ? worth.speedup->estimate : *worth.guess);
             const bool is_vague = noise / std::sqrt(std::max<double>(1, worth.samples)) > size / 8;
             is_noisy |= is_vague;
             if (is_vague || worth.basis != WorthBasis::launches)
@@ -78,6 +78,14 @@ private:
         return nullptr;
     }
 
+    /// Of about 95%, from the noise that the whole run shows. A median is less sure than a mean.
+    [[nodiscard]] Speedup with_interval(double estimate, std::size_t launches,
+                                        std::size_t other_launches) const {
+        const double reach = std::exp(2.4 * error_of_difference(testbed_.history.noise().deviation,
+                                                                launches, other_launches));
+        return {estimate, estimate / reach, estimate * reach};
+    }
+
     [[nodiscard]] ChangeWorth worth_of(std::size_t change) const {
         const RunHistory& history = testbed_.history;
         const Candidate rest = without(changes_[change]);
@@ -99,15 +107,21 @@ private:
             worth.detail = out ? out->detail : "is not allowed";
             return worth;
         }
-        if (const PairedVerdict* judged = entrant ? pairs_against(*entrant) : nullptr)
-            return by(WorthBasis::pairs, *judged->speedup, judged->pairs);
+        if (const PairedVerdict* judged = entrant ? pairs_against(*entrant) : nullptr) {
+            const Speedup& seen = *judged->speedup;
+            return by(WorthBasis::pairs,
+                      seen.low ? seen : with_interval(seen.estimate, judged->pairs, judged->pairs),
+                      judged->pairs);
+        }
         if (const auto costs = entrant ? history.log_costs(*entrant) : std::vector<double>();
             !costs.empty()) {
-            const double gain =
-                median_value(costs) - median_value(history.log_costs(*finale_.winner));
-            return by(WorthBasis::launches, {std::exp(gain)}, costs.size());
+            const std::vector<double> own = history.log_costs(*finale_.winner);
+            const double gain = median_value(costs) - median_value(own);
+            return by(WorthBasis::launches, with_interval(std::exp(gain), costs.size(), own.size()),
+                      costs.size());
         }
-        return by(WorthBasis::model, {std::exp(finale_.believed_worths[change])}, 0);
+        worth.guess = std::exp(finale_.believed_worths[change]);
+        return worth;
     }
 
     Testbed& testbed_;
