@@ -152,7 +152,8 @@ void add_mapping_figure(Document& document, const Node& node, const NicAdvice& a
                                       ? "the transport does not start"
                                       : "NVSHMEM's choice is not known"));
         } else if (modes_agree && same_ports(now.mapping, advice.mapping)) {
-            picture.add_panel(formatted("{} = {}", title, lower(advised)), now.mapping, advice);
+            picture.add_panel(formatted("{}, and as {}", title, lower(advised)), now.mapping,
+                              advice);
             shows_advised = true;
         } else {
             picture.add_panel(title, now.mapping, advice);

@@ -4,6 +4,22 @@
 #include "support/text.h"
 
 namespace shmemtune::html {
+namespace {
+
+/// A browser would break the line after a flag's hyphens.
+std::string with_whole_flags(std::string_view safe) {
+    constexpr std::size_t longest_flag = 24;
+    std::string markup;
+    for (const std::string_view word : split(safe, ' ')) {
+        const bool is_flag = trim(word, "(").starts_with("--") && word.size() <= longest_flag;
+        markup.append(is_flag ? "<span class=\"flag\">" : "").append(word);
+        markup.append(is_flag ? "</span> " : " ");
+    }
+    markup.pop_back();
+    return markup;
+}
+
+}  // namespace
 
 std::string escape(std::string_view text) {
     std::string safe;
@@ -25,8 +41,10 @@ std::string escape(std::string_view text) {
 
 std::string prose(std::string_view text) {
     std::string markup;
-    for (const Span& span : spans_of(text))
-        markup += span.is_code ? "<code>" + escape(span.text) + "</code>" : escape(span.text);
+    for (const Span& span : spans_of(text)) {
+        const std::string safe = with_whole_flags(escape(span.text));
+        markup += span.is_code ? "<code>" + safe + "</code>" : safe;
+    }
     return markup;
 }
 

@@ -20,7 +20,7 @@ std::string_view severity_of(std::string_view text) {
 std::size_t label_length(std::string_view text) {
     constexpr std::size_t longest = 32;
     const std::size_t colon = text.find(": ");
-    if (colon > longest || text.find_first_of("`.,") < colon) return 0;
+    if (colon > longest || text.find_first_of("`.,[") < colon) return 0;
     return colon + 1;
 }
 

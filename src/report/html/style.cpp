@@ -32,6 +32,7 @@ li { margin: .25rem 0; }
 a { color: var(--accent); }
 code { font: .88em/1.5 ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace; }
 :not(pre) > code { padding: .05em .25em; border-radius: 3px; background: var(--grid); }
+.flag { white-space: nowrap; }
 .answer { padding: .3rem 1rem; border-left: 4px solid var(--accent); background: var(--panel); }
 
 nav { margin: 1rem 0; font-size: .88rem; }
