@@ -13,7 +13,7 @@ set_target_properties(load_plugin PROPERTIES ENABLE_EXPORTS ON)
 add_executable(search_server search_benchmark/search_server.cpp)
 target_link_libraries(search_server PRIVATE shmemtune_core)
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp helpers/*.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp helpers/*.cpp fuzz/harness.cpp)
 add_executable(shmemtune_tests ${test_sources})
 compile_by_folder(shmemtune_tests)
 add_dependencies(shmemtune_tests shmemtune fake_verbs load_plugin)

@@ -37,7 +37,7 @@ public:
 
     ExitStatus run(const Output& output) && {
         for (const Finding& finding : misspelt_factors(package_.plan))
-            console_.err << formatted("warning: {} {}\n", finding.message, finding.fix);
+            console_.err << printable(formatted("warning: {} {}\n", finding.message, finding.fix));
         const Assessment assessment = collect_package();
         if (can_resume(package_))
             console_.err << "To go on: " << printable(resume_command(package_.folder)) << '\n';

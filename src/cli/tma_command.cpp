@@ -11,7 +11,9 @@
 #include "report/printers.h"
 #include "support/diff.h"
 #include "support/error.h"
+#include "support/line_reader.h"
 #include "support/output_file.h"
+#include "support/text.h"
 
 namespace shmemtune {
 namespace {
@@ -20,9 +22,11 @@ namespace fs = std::filesystem;
 
 constexpr int most_job_pes = 1 << 24;
 
+/// Empty for a file that the reader of source is about to refuse.
 std::string bytes_of_file(const std::string& path) {
     std::ostringstream bytes;
-    if (fs::is_regular_file(path)) bytes << std::ifstream(path, std::ios::binary).rdbuf();
+    if (std::error_code error; fs::file_size(path, error) <= max_input_bytes && !error)
+        bytes << std::ifstream(path, std::ios::binary).rdbuf();
     return std::move(bytes).str();
 }
 
@@ -122,7 +126,8 @@ ExitStatus run_tma(const Invocation& invocation, Console& console) {
     if (wants_patch && !applies && output.is_text()) {
         // Only the diff goes to the result, so that it can be piped to `git apply`.
         console.err << print_text(tma_document(report, false), false);
-        output.write(report.diff);
+        const bool is_shown = console.out_is_terminal && !invocation.has("--output");
+        output.write(is_shown ? printable(report.diff) : report.diff);
     } else {
         output.print(
             [&] { return tma_document(report, report.action != TmaReport::Action::applied); },

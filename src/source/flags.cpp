@@ -6,7 +6,9 @@
 #include "source/limits.h"
 #include "source/prelude.h"
 #include "support/error.h"
+#include "support/format.h"
 #include "support/input_file.h"
+#include "support/json_text.h"
 #include "support/shell.h"
 #include "support/text.h"
 
@@ -75,11 +77,23 @@ Flags items_of(std::string_view meaning, const std::string& value) {
     return items;
 }
 
-/// Those that bear on parsing, with relative paths taken from `folder`.
-void add_settings(const Flags& flags, const fs::path& folder, std::vector<Setting>& settings,
-                  int depth = 0) {
-    constexpr int deepest = 4;
-    for (std::size_t i = 0; i < flags.size() && depth < deepest; ++i) {
+/// Those that bear on parsing, with relative paths taken from `folder`. Returns how many flags it
+/// met, which options files can multiply.
+std::size_t add_settings(const Flags& flags, const fs::path& folder, std::vector<Setting>& settings,
+                         int depth = 0) {
+    constexpr int deepest = 8;
+    constexpr std::size_t most_flags = 100'000;
+    if (depth > deepest)
+        throw UserError(
+            formatted("options files nest deeper than {} levels, which is the limit", deepest));
+    std::size_t count = 0;
+    const auto tally = [&](std::size_t more) {
+        if ((count += more) <= most_flags) return;
+        throw UserError(
+            formatted("there are more than {} compiler flags, which is the limit", most_flags));
+    };
+    tally(flags.size());
+    for (std::size_t i = 0; i < flags.size(); ++i) {
         const auto spells = [&](const Option& option) {
             return flags[i].starts_with(option.spelling);
         };
@@ -96,9 +110,9 @@ void add_settings(const Flags& flags, const fs::path& folder, std::vector<Settin
             const fs::path path = folder / item;
             std::error_code ignored;
             if (meaning == "@") {
-                add_settings(flags_in(read_input(path)), folder, settings, depth + 1);
+                tally(1 + add_settings(flags_in(read_input(path)), folder, settings, depth + 1));
             } else if (meaning == "-Xcompiler") {
-                add_settings(flags_in(item), folder, settings, depth + 1);
+                tally(add_settings(flags_in(item), folder, settings, depth + 1));
             } else if (meaning == "-I" || meaning == "-isystem" ||
                        (meaning == "-include" && fs::exists(path, ignored))) {
                 settings.emplace_back(meaning, path);
@@ -107,6 +121,7 @@ void add_settings(const Flags& flags, const fs::path& folder, std::vector<Settin
             }
         }
     }
+    return count;
 }
 
 /// Code for an older standard parses as C++17, which the prelude needs.
@@ -158,8 +173,10 @@ Flags flags_from_database(const std::string& database, const std::string& path) 
                                                      : fs::path(database);
     const fs::path wanted = normal(path);
     std::vector<Setting> settings;
+    const std::string text = read_input(file);
+    check_json_limits(text, file);
     try {
-        const auto entries = nlohmann::json::parse(read_input(file));
+        const auto entries = nlohmann::json::parse(text);
         const auto folder_of = [&](const nlohmann::json& entry) {
             return file.parent_path() / entry.at("directory").get<std::string>();
         };

@@ -88,8 +88,10 @@ void check_limits(int /*signal*/) {
         work();
     } catch (const std::bad_alloc&) {
         finish(Outcome::out_of_memory);
-    } catch (const std::exception& error) {
+    } catch (const UserError& error) {
         refuse(error.what());
+    } catch (const std::exception& error) {
+        refuse(formatted("internal error: {}", error.what()));
     }
     refuse("the parser gave up on it");
 }

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-/// docs/source.md states these.
+/// docs/formats.md states these.
 namespace shmemtune::limits {
 
 // Past these, the file is refused.

@@ -84,6 +84,19 @@ std::string edit_script(const Lines& before, const Lines& after) {
     return {backwards.rbegin(), backwards.rend()};
 }
 
+/// As git writes it: a tab ends a name that has a blank in it, and an odd one is a string of C.
+std::string name_in_diff(char side, std::string_view path) {
+    if (printable(path) == path && path.find_first_of("\n\"\\") == std::string_view::npos)
+        return formatted("{}/{}{}", side, path, contains(path, " ") ? "\t" : "");
+    std::string escaped;
+    for (const char c : path) {
+        const bool is_plain = c >= ' ' && c <= '~' && c != '"' && c != '\\';
+        escaped +=
+            is_plain ? std::string(1, c) : formatted("\\{:03o}", static_cast<unsigned char>(c));
+    }
+    return formatted("\"{}/{}\"", side, escaped);
+}
+
 }  // namespace
 
 std::string unified_diff(std::string_view path, std::string_view before, std::string_view after) {
@@ -112,9 +125,8 @@ std::string unified_diff(std::string_view path, std::string_view before, std::st
             if (!line.ends_with('\n')) hunks += "\n\\ No newline at end of file\n";
         }
     }
-    // A tab ends a name that has a blank in it.
-    const std::string name = std::string(path) + (contains(path, " ") ? "\t" : "");
-    return hunks.empty() ? "" : formatted("--- a/{0}\n+++ b/{0}\n{1}", name, hunks);
+    if (hunks.empty()) return "";
+    return formatted("--- {}\n+++ {}\n{}", name_in_diff('a', path), name_in_diff('b', path), hunks);
 }
 
 std::string with_line_ends_of(std::string_view original, std::string_view edited) {

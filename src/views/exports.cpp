@@ -4,6 +4,7 @@
 
 #include "support/format.h"
 #include "support/shell.h"
+#include "support/text.h"
 #include "views/rank_wrappers.h"
 
 namespace shmemtune {
@@ -67,10 +68,17 @@ void add_config_edits(Document& document, const std::vector<ConfigEdit>& edits) 
 
 }  // namespace
 
+std::string assignment_line(const std::string& name, const std::string& value) {
+    std::string line = name + "=" + shell_quote(value);
+    if (!name.empty() && std::ranges::all_of(name, is_name_character)) return line;
+    std::ranges::replace(line, '\n', ' ');
+    return "# " + line;
+}
+
 std::vector<std::string> shell_lines(const Exports& exports) {
     Lines lines;
     for (const auto& [name, value] : exports.set)
-        lines.push_back(formatted("export {}={}", name, shell_quote(value)));
+        lines.push_back(formatted("export {}={}", shell_quote(name), shell_quote(value)));
     if (!exports.unset.empty()) lines.push_back("unset " + shell_command(exports.unset));
     return lines;
 }

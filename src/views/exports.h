@@ -12,6 +12,9 @@ namespace shmemtune {
 /// that would override them.
 void add_exports(Document& document, const TransportAdvice* transport, const NicAdvice* nics);
 
+/// `NAME=value` for a setting that is shown. One whose name no shell would take is a comment.
+std::string assignment_line(const std::string& name, const std::string& value);
+
 /// The `export` and `unset` lines alone.
 std::vector<std::string> shell_lines(const Exports& exports);
 

@@ -1,6 +1,7 @@
 #include "views/json.h"
 
 #include "support/format.h"
+#include "support/json_text.h"
 #include "views/prose.h"
 
 namespace shmemtune {
@@ -69,7 +70,7 @@ Json json_document(std::string_view command) {
 }
 
 std::string print_json(const Json& json) {
-    return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+    return printable_json(json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
 }  // namespace shmemtune

@@ -6,8 +6,8 @@
 #include "support/add_once.h"
 #include "support/format.h"
 #include "support/phrases.h"
-#include "support/shell.h"
 #include "views/curves_view.h"
+#include "views/exports.h"
 #include "views/package_curves.h"
 #include "views/package_variants.h"
 #include "views/pasted_run_view.h"
@@ -148,7 +148,7 @@ void add_environment(Document& document, const Plan& plan, const Assessment& ass
     if (!build.empty()) items.push_back("The benchmark: " + join(build, "; ") + ".");
     Items settings;
     for (const auto& [name, value] : assessment.settings)
-        settings.push_back(name + "=" + shell_quote(value));
+        settings.push_back(assignment_line(name, value));
     items.emplace_back(settings.empty() ? "You had set none of NVSHMEM's variables."
                                         : "Your settings were kept:");
     document.heading(2, "Environment evidence");

@@ -3,7 +3,7 @@
 #include "advice/nics/ports.h"
 #include "support/format.h"
 #include "support/phrases.h"
-#include "support/shell.h"
+#include "views/exports.h"
 #include "views/fleet_view.h"
 #include "views/node_figure.h"
 #include "views/prose.h"
@@ -137,7 +137,7 @@ void add_settings(Document& document, int level, const Settings& settings) {
     Items lines;
     const auto add = [&](const SettingMap& values) {
         for (const auto& [name, setting] : values) {
-            lines.push_back(name + "=" + shell_quote(setting.value) +
+            lines.push_back(assignment_line(name, setting.value) +
                             (setting.uncertain ? "  # the value in force is not certain" : ""));
         }
     };

@@ -20,7 +20,7 @@ std::vector<std::string> Subject::commands_to_set(const Assignments& wanted,
                                      path));
     }
     for (const auto& [name, value] : exports.set)
-        commands.push_back(formatted("export {}={}", name, shell_quote(value)));
+        commands.push_back(formatted("export {}={}", shell_quote(name), shell_quote(value)));
     std::vector<std::string> unset;
     for (const std::string& name : unwanted) {
         // A log can show a setting that the evidence does not hold.

@@ -22,7 +22,9 @@ std::optional<LinkLayer> parse_link_layer(std::string_view text) {
 }  // namespace
 
 std::string device_name(std::string_view text) {
-    return istarts_with(text, "mlx") ? lower(text) : std::string(text);
+    std::string name = printable(istarts_with(text, "mlx") ? lower(text) : std::string(text));
+    std::ranges::replace(name, '\n', '?');  // It would end a comment in the exports.
+    return name;
 }
 
 std::optional<NicFamily> family_by_name(std::string_view name) {

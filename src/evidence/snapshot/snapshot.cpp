@@ -6,6 +6,7 @@
 #include "evidence/readers/paste.h"
 #include "support/error.h"
 #include "support/format.h"
+#include "support/json_text.h"
 #include "support/line_reader.h"
 
 namespace shmemtune {
@@ -16,23 +17,6 @@ using OrderedJson = nlohmann::ordered_json;
 
 constexpr std::string_view schema_family = "shmemtune/snapshot/";
 constexpr std::string_view schema = "shmemtune/snapshot/1";
-constexpr int deepest_nesting = 16;
-
-/// Counted here because the parser's own callback takes quadratic time on a long list.
-void limit_depth(std::string_view text, const std::string& name) {
-    int depth = 0;
-    bool quoted = false;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const char c = text[i];
-        if (quoted && c == '\\') ++i;
-        if (c == '"') quoted = !quoted;
-        if (!quoted) depth += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
-        if (depth <= deepest_nesting) continue;
-        throw InputError(
-            name, 0,
-            formatted("is nested deeper than {} levels, which is the limit", deepest_nesting));
-    }
-}
 
 /// A title or a code fence may stand around it.
 Json parse_json(std::string_view text, const std::string& name) {
@@ -40,7 +24,7 @@ Json parse_json(std::string_view text, const std::string& name) {
     const std::size_t fence = text.find("\n```", start);
     const std::string_view body =
         text.substr(start, fence == std::string_view::npos ? fence : fence - start);
-    limit_depth(body, name);
+    check_json_limits(body, name, 1 + std::ranges::count(text.substr(0, start), '\n'));
     try {
         return Json::parse(body);
     } catch (const Json::parse_error& error) {
@@ -159,7 +143,8 @@ std::string write_snapshot(const Captures& captures) {
         entry["lines"] = lines;
     }
     const OrderedJson snapshot{{"schema", schema}, {"captures", std::move(entries)}};
-    std::string text = snapshot.dump(1, ' ', false, OrderedJson::error_handler_t::replace) + "\n";
+    std::string text =
+        printable_json(snapshot.dump(1, ' ', false, OrderedJson::error_handler_t::replace) + "\n");
     check_size(text.size());
     return text;
 }

@@ -4,6 +4,7 @@
 
 #include "support/error.h"
 #include "support/format.h"
+#include "support/json_text.h"
 
 namespace shmemtune::tune::workload {
 namespace {
@@ -132,6 +133,7 @@ std::optional<T> load_fact(const Journal& journal, const std::string& name) {
     const auto text = journal.fact("workload " + name);
     if (!text) return std::nullopt;
     try {
+        check_json_limits(*text, name);
         return Stored::parse(*text).get<T>();
     } catch (const std::exception&) {
         throw InputError(formatted("{}/{}", journal.folder(), journal_name), 0,

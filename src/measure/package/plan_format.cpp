@@ -4,6 +4,7 @@
 
 #include "support/error.h"
 #include "support/format.h"
+#include "support/json_text.h"
 #include "support/text.h"
 
 namespace shmemtune {
@@ -14,6 +15,9 @@ using Json = nlohmann::ordered_json;
 constexpr std::string_view plain_schema = "shmemtune/package/1";
 /// A reader of the first would merge the variants into one curve, so it must refuse this one.
 constexpr std::string_view variants_schema = "shmemtune/package/2";
+
+/// Twice the launches that `bench` will plan. Assessing them takes quadratic time.
+constexpr std::size_t most_plan_entries = 10'000;
 
 Json json_of(const Step& step) {
     return {{"name", step.name},
@@ -138,7 +142,17 @@ void read_place_in_rounds(Step& step, const Plan& plan, const Json& json) {
         throw std::invalid_argument(step.name + " is of no variant or round");
 }
 
+void check_entries(const Json& json) {
+    std::size_t steps = 0;
+    for (const Json& stage : json.at("stages")) steps += stage.at("steps").size();
+    if (std::max({steps, json.at("stages").size(), json.at("rails").size()}) > most_plan_entries) {
+        throw std::invalid_argument(formatted(
+            "it has more than {} steps, stages or rails, which is the limit", most_plan_entries));
+    }
+}
+
 Plan plan_in(const Json& json) {
+    check_entries(json);
     Plan plan{json.at("created"), json.at("selection"),  json.at("launcher"),
               json.at("dry_run"), json.at("inherited"),  json.at("requested_transport"),
               json.at("build"),   json.at("unavailable")};
@@ -186,13 +200,9 @@ std::string print_plan(const Plan& plan) {
 }
 
 Plan parse_plan(const std::string& text, const std::string& file) {
-    const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-        if (depth > 16)
-            throw std::invalid_argument("it is nested deeper than 16 levels, which is the limit");
-        return true;
-    };
+    check_json_limits(text, file);
     try {
-        const Json json = Json::parse(text, limit_depth);
+        const Json json = Json::parse(text);
         const std::string found = json.at("schema");
         if (found != plain_schema && found != variants_schema)
             throw InputError(file, 0,

@@ -7,6 +7,7 @@
 #include "support/error.h"
 #include "support/file_tree.h"
 #include "support/format.h"
+#include "support/json_text.h"
 #include "support/line_reader.h"
 #include "support/output_file.h"
 #include "support/text.h"
@@ -93,8 +94,10 @@ ProfileRun load_profile_run(const std::string& path) {
     if (!is_profile_run(path)) throw InputError(path, 0, "is not a run of `shmemtune profile`");
     const std::string name = formatted("{}/{}", profile_folder(path), profile_manifest);
     std::ifstream file(name, std::ios::binary);
+    const std::string text = read_text(file, name);
+    check_json_limits(text, name);
     try {
-        const Stored json = Stored::parse(read_text(file, name));
+        const Stored json = Stored::parse(text);
         if (json.at("schema").get<std::string>() != run_schema)
             throw InputError(name, 0, "was made by a later shmemtune");
         return run_from(json);

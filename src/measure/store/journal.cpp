@@ -13,6 +13,7 @@
 #include "support/file_tree.h"
 #include "support/folder_lock.h"
 #include "support/format.h"
+#include "support/json_text.h"
 #include "support/text.h"
 
 namespace shmemtune {
@@ -117,9 +118,12 @@ std::size_t Journal::load() {
     const std::size_t whole = text.rfind('\n') + 1;
     std::size_t number = 0;
     bool has_request = false;
-    for (const std::string_view line : split(std::string_view(text).substr(0, whole), '\n')) {
+    for (std::string_view rest = std::string_view(text).substr(0, whole); !rest.empty();) {
+        const std::string_view line = rest.substr(0, rest.find('\n'));
+        rest.remove_prefix(line.size() + 1);
         ++number;
         if (trim(line).empty()) continue;
+        check_json_limits(line, path(), number);
         try {
             const Record record = Record::parse(line);
             if (!std::exchange(has_request, true)) {

@@ -56,7 +56,10 @@ TEST(Profile, AFaultIsNamedWithItsLine) {
                       {repeated("#\n", 40000), "over the limit of 64 KiB"},
                       {repeated("a.", 30000) + "b = 1", "deeper than 16 levels"},
                       {"x = {" + repeated("a.", 30000) + "b = 1}", "deeper than 16 levels"},
-                      {"x = " + repeated("[", 30000), "is not valid TOML"}};
+                      {"x = " + repeated("[", 30000), "deeper than 16 levels"},
+                      {"[\"=\"" + repeated(".a", 30000) + "]", "deeper than 16 levels"},
+                      {"x = '" + repeated("a.[", 20) + "=1'", "unknown key x"},
+                      {"x = \"\"\"\n" + repeated("a.[", 20) + "=\"\"\"\"", "unknown key x"}};
     for (const auto& entry : cases) {
         EXPECT_THAT([&] { parse_profile(entry.first, "p.toml"); },
                     testing::ThrowsMessage<InputError>(HasSubstr(entry.second)))

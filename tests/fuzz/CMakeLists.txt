@@ -1,0 +1,12 @@
+# The harnesses call each command directly, and CLI11 is slow to compile.
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/cli/command_line.cpp
+    DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES HEADER_FILE_ONLY ON)
+
+add_executable(shmemtune_fuzz
+    child_processes.cpp fuzzer_main.cpp harness.cpp mutator.cpp ../helpers/temp_folder.cpp)
+target_include_directories(shmemtune_fuzz PRIVATE ..)
+target_link_libraries(shmemtune_fuzz PRIVATE shmemtune_core)
+# What the harness itself covers is of no interest.
+target_compile_options(shmemtune_fuzz PRIVATE -fno-sanitize=fuzzer-no-link)
+target_link_options(shmemtune_fuzz PRIVATE -fsanitize=fuzzer
+    LINKER:--wrap=_exit,--wrap=waitpid,--wrap=execvp,--wrap=execvpe,--wrap=posix_spawn,--wrap=connect)
