@@ -23,6 +23,9 @@ Document menu_document() {
           {"see what changed between two results", "shmemtune compare A B"},
           {"find the kernels that matter, and moves", "shmemtune profile -- PROGRAM..."},
           {"test whether a change is worth keeping", "shmemtune experiment --a CMD --b CMD"},
+          {"search a program's settings", "shmemtune tune --auto -- PROGRAM..."},
+          {"find the fastest way to move a message", "shmemtune tune --workload put"},
+          {"print a stored run again", "shmemtune report DIR"},
           {"see or save what is known of a node", "shmemtune probe [--save FILE]"}}});
     document.paragraph(
         "EVIDENCE is any files or folders that hold the output of `nvidia-smi topo -m`, "
