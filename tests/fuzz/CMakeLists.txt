@@ -1,7 +1,3 @@
-# The harnesses call each command directly, and CLI11 is slow to compile.
-set_source_files_properties(${PROJECT_SOURCE_DIR}/src/cli/command_line.cpp
-    DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES HEADER_FILE_ONLY ON)
-
 add_executable(shmemtune_fuzz
     child_processes.cpp fuzzer_main.cpp harness.cpp mutator.cpp ../helpers/temp_folder.cpp)
 target_include_directories(shmemtune_fuzz PRIVATE ..)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "cli/command.h"
 #include "cli/profile_inputs.h"
 #include "helpers/temp_folder.h"
 #include "measure/profile/profile_files.h"
@@ -88,10 +89,7 @@ Invocation invocation_of(const std::vector<std::string_view>& recipe,
 }
 
 const Command& command_named(std::string_view name) {
-    static const std::vector<Command> commands{
-        advise_command(), doctor_command(),  transport_command(), nics_command(),
-        exec_command(),   probe_command(),   analyze_command(),   tma_command(),
-        report_command(), compare_command(), profile_command(),   experiment_command()};
+    static const std::vector<Command> commands = listed_commands();
     return *std::ranges::find(commands, name, &Command::name);
 }
 
