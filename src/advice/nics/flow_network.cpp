@@ -60,8 +60,9 @@ std::size_t FlowNetwork::solve(std::size_t source, std::size_t sink) {
         arcs.push_back(forward);
     }
     std::vector<Traits::edge_descriptor> predecessor(touching_.size());
-    std::vector<std::int64_t> distance(touching_.size());
-    std::vector<std::int64_t> previous_distance(touching_.size());
+    // Unsigned, since Boost sums the "infinite" distances of vertices that it cannot reach.
+    std::vector<std::uint64_t> distance(touching_.size());
+    std::vector<std::uint64_t> previous_distance(touching_.size());
     boost::successive_shortest_path_nonnegative_weights(
         graph, source, sink, boost::get(&Arc::capacity, graph), boost::get(&Arc::residual, graph),
         boost::get(&Arc::cost, graph), boost::get(&Arc::reverse, graph),

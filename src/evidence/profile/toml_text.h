@@ -1,5 +1,7 @@
 #pragma once
 
+// toml++ asserts what bad input can break, as that a key follows "[", and then reports it itself.
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #include <toml++/toml.h>
 
 #include "evidence/profile/toml_depth.h"

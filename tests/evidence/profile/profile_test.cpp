@@ -53,6 +53,7 @@ TEST(Profile, AFaultIsNamedWithItsLine) {
                       {"[a]\npes = 2\n[b]\npes = 4", "p.toml:4: pes is also set on line 2"},
                       {"pes = 1\napi: host", "p.toml:2: is not valid TOML"},
                       {"# nothing", "holds no key"},
+                      {"[=", "is not valid TOML"},
                       {repeated("#\n", 40000), "over the limit of 64 KiB"},
                       {repeated("a.", 30000) + "b = 1", "deeper than 16 levels"},
                       {"x = {" + repeated("a.", 30000) + "b = 1}", "deeper than 16 levels"},
