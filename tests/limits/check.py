@@ -5,6 +5,7 @@ check.py EXECUTABLE
 
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -15,11 +16,13 @@ from pathlib import Path
 MIB = 1 << 20
 MEMORY_CAP = 3 << 30
 SECONDS_CAP = 60
+NAMES_A_LIMIT = re.compile("limit|more than [0-9]|nests too deeply")
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 
 
-def filled(line, size):
-    return line * (size // len(line))
+def benchmark_output(mebibytes):
+    path = FIXTURES / "package-1-perftest/same-node/02-shmem_put_latency-1.stdout"
+    return path.read_text() + "another rank is printing a line\n" * (mebibytes * MIB // 32)
 
 
 def ports(count):
@@ -84,7 +87,7 @@ def fact_with(extra):
 
 # The command, the input for a size, a size that it must take, and one that it must refuse.
 CASES = {
-    "Bytes of evidence": ("probe", lambda n: ports(1) + filled("x\n", n * MIB), 63, 65),
+    "MiB of benchmark output": ("report", benchmark_output, 63, 65),
     "Bytes of a line": ("probe", lambda n: ports(1) + "x" * n + "\n", MIB - 1, 32 * MIB),
     "Ports": ("probe", ports, 512, 100_000),
     "Nodes": ("probe", hosts, 16_384, 1_000_000),
@@ -115,7 +118,7 @@ def set_caps():
 def attempt(command, text, folder):
     """The exit status, the last message, and the cost. GNU time sees no memory of this process."""
     name, *flags = command.split()
-    path = Path(folder, "run.jsonl" if name == "report" else "input")
+    path = Path(folder, "run.jsonl" if text.startswith('{"schema":"shmemtune/run') else "input")
     path.write_text(text)
     start = time.monotonic()
     done = subprocess.run(
@@ -144,7 +147,7 @@ def main():
                     continue
                 status, message, cost = attempt(command, make(size), folder)
                 cells.append(f"{size:,}: {cost}")
-                if status not in statuses or (status == 2 and "limit" not in message):
+                if status not in statuses or (status == 2 and not NAMES_A_LIMIT.search(message)):
                     faults.append(f"{what}, {size:,}: status {status}: {message[:200]}")
             print(f"| {what} | {' | '.join(cells)} |", flush=True)
     print("\n".join([*faults, f"{len(faults)} wrong."]))
