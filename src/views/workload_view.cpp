@@ -93,6 +93,12 @@ void add_best(Document& document, const Report& report) {
                         report.outcome.sizes.size() > 1 ? ", for all sizes together" : "",
                         100 * report.record.request.threshold)
             : "All speeds are the search's own, and a leader's tends to be lucky.");
+    const auto dwarfs_memcpy = [](const SizeOutcome& size) {
+        return size.memcpy_speed && size.best.speed > 3 * *size.memcpy_speed;
+    };
+    if (std::ranges::any_of(report.outcome.sizes, dwarfs_memcpy))
+        document.paragraph(
+            "Each memcpy is a call from the host, so it is no yardstick for small sizes.");
 }
 
 void add_fewest_sms(Document& document, const Report& report) {

@@ -74,6 +74,19 @@ TEST(WorkloadSearch, KeepsTheBaselineUnlessTheGainReachesTheThreshold) {
     }
 }
 
+TEST(WorkloadSearch, NamesTheCandidateThatTheConfirmationShowsToBeFaster) {
+    ModelGpu gpu;
+    gpu.speed = [&](std::int64_t size, const Shape& shape) {
+        const bool was_misjudged =
+            !gpu.record.choices.empty() && shape.route == Path::plain && shape != baseline;
+        return ModelGpu::like_h100(size, shape) * (was_misjudged ? 1.5 : 1);
+    };
+    const SizeOutcome size = gpu.tune().sizes.at(0);
+    EXPECT_EQ(gpu.record.choices.back().picks.at(0).winner.route, Path::staged);
+    EXPECT_EQ(size.best.shape, size.plain->shape);
+    EXPECT_NEAR(size.gain.speedup->estimate, size.best.speed / size.base.speed, 0.2);
+}
+
 TEST(WorkloadSearch, LeavesHopelessCandidatesOutOfTheSurvey) {
     const auto has = [](std::int64_t size, const Shape& shape) {
         return includes(survey_shapes({}, size), shape);

@@ -150,6 +150,25 @@ void add_verdicts(Outcome& outcome, const Request& request, const Choice& choice
     }
 }
 
+/// The search can misjudge a candidate that the confirmation times too. Only a confirmed lead gives
+/// way to it, so that this is no second chance of a false gain. True if one did.
+bool replace_overtaken_leads(Outcome& outcome, double threshold, const FreshSpeeds& fresh) {
+    std::vector<RoundDifferences> gains;
+    for (const SizeOutcome& size : outcome.sizes) {
+        gains.push_back(size.is_confirmed() && size.peak.shape != size.lead.shape
+                            ? fresh.gains(size.size, size.lead.shape, size.peak.shape)
+                            : RoundDifferences());
+    }
+    const auto verdicts = judge_together(gains, threshold);
+    bool has_replaced = false;
+    for (std::size_t i = 0; i < verdicts.size(); ++i) {
+        if (!verdicts[i].speedup || verdicts[i].speedup->low <= 1 + threshold) continue;
+        outcome.sizes[i].lead = outcome.sizes[i].peak;
+        has_replaced = true;
+    }
+    return has_replaced;
+}
+
 }  // namespace
 
 std::vector<TmaRange> tma_ranges(const std::vector<SizeOutcome>& sizes) {
@@ -186,6 +205,8 @@ Outcome judge(const Record& record) {
         if (const auto size = figures_of(record, picks, fresh)) outcome.sizes.push_back(*size);
     }
     add_verdicts(outcome, record.request, choice, fresh);
+    if (replace_overtaken_leads(outcome, record.request.threshold, fresh))
+        add_verdicts(outcome, record.request, choice, fresh);
     const bool has_searched = std::ranges::any_of(record.batches, [](const Batch& batch) {
         return batch.phase != Phase::probe && batch.phase != Phase::confirm && batch.is_whole();
     });

@@ -21,7 +21,7 @@ constexpr auto names_of(Faster /*unused*/) {
 struct SizeOutcome {
     std::int64_t size = 0;
     Rated base;
-    Rated lead;          ///< What the search put forward. It may be the baseline.
+    Rated lead;          ///< What the search put forward, unless overtaken. It may be the baseline.
     PairedVerdict gain;  ///< Of the lead over the baseline, on fresh launches only.
     Rated best;          ///< The lead if it is confirmed, or if the baseline has too many CTAs.
     Rated peak;          ///< Within --max-ctas, as are `lean`, `plain` and `staged`.
