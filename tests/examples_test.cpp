@@ -9,8 +9,10 @@ TEST(Examples, ThoseOfTheMeasurementsCompile) {
     const std::string site = wheel_site("3.9.1");
     if (site.empty()) GTEST_SKIP() << "the wheel is not installed; scripts/test installs it";
     for (const std::string name :
-         {"profile/particles", "profile/filter", "tma/tile_stream", "tune/dispatch"}) {
-        const CommandResult built = compile_cuda(SOURCE_DIR "/examples/" + name + ".cu", site);
+         {"examples/profile/particles", "examples/profile/filter", "examples/tma/tile_stream",
+          "examples/tune/dispatch", "tests/search_benchmark/record/dispatch",
+          "tests/search_benchmark/record/matmul", "tests/search_benchmark/record/stencil"}) {
+        const CommandResult built = compile_cuda(SOURCE_DIR "/" + name + ".cu", site);
         EXPECT_EQ(built.status, 0) << built.output;
     }
 }
