@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include "advice/moves/metrics.h"
 #include "helpers/cli.h"
 #include "helpers/temp_folder.h"
@@ -129,7 +131,10 @@ TEST_F(ProfileRunTest, ResumesWithItsSettingsAndRepeatsNothing) {
 
 TEST_F(ProfileRunTest, AnInterruptSaysHowToGoOn) {
     site.write("before", formatted("kill -INT {}; sleep 5", getpid()));
+    // A shell starts its background jobs with the signal ignored.
+    const auto previous = std::signal(SIGINT, SIG_DFL);
     const Reply reply = start("-- app");
+    std::signal(SIGINT, previous);
     EXPECT_EQ(reply.status, 2);
     EXPECT_THAT(reply.err, HasSubstr("shmemtune profile --resume "));
 }
