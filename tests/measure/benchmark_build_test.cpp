@@ -58,10 +58,10 @@ TEST(BenchmarkBuild, ItIsBuiltOnceAndAFailureLeavesNothingCached) {
         return site.shell(
             "CUDA_HOME=cuda shmemtune bench p_latency --prefix nvshmem --format json");
     };
-    EXPECT_THAT(with_compiler("echo 'main.cu(1): error: no good'; exit 1")
+    EXPECT_THAT(with_compiler("echo 'ld: cannot find -lx'; echo 'error: no good'; exit 1")
                     .json()["findings"][0]["message"]
                     .get<std::string>(),
-                HasSubstr("no good"));
+                testing::AllOf(HasSubstr("cannot find -lx"), HasSubstr("no good")));
     EXPECT_EQ(with_compiler("cp " + stand_in + " shmemtune-benchmark").status, 0);
     EXPECT_EQ(with_compiler("exit 1").status, 0);
     EXPECT_EQ(site.shell("grep -c -e -arch=sm_90 builds").out, "2\n");
@@ -93,6 +93,7 @@ TEST_P(RealCompiler, BuildsTheBenchmarkAgainstTheWheel) {
     Variables environment = process_environment();
     environment["XDG_CACHE_HOME"] = cache.path();
     environment["NVCC_APPEND_FLAGS"] = "-Werror all-warnings";
+    environment.erase("LIBRARY_PATH");  // It may lead to another CUDA than the wheels'.
     SystemCommandRunner runner(environment);
     Toolchain toolchain = find_nvshmem(site, environment, runner);
     find_nvcc(toolchain, environment, runner);

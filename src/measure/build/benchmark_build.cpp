@@ -33,11 +33,14 @@ cd "$(dirname "$0")"
 ln -sfn "$1" include
 ln -sfn "$2" lib
 # -O is for the host's code, which is not timed, and takes a fifth of a reduced build.
-flags=-O3
+flags=-O3 pip_flag=
 [ -z "${5:-}" ] || flags="-O0 -DONLY_OPERATION=$5"
+# pip's nvcc looks for its own libraries in lib64, which its wheels lack.
+cuda_lib=$(dirname "$(command -v "$4")")/../lib
+[ ! -e "$cuda_lib/libcudadevrt.a" ] || { ln -sfn "$cuda_lib" cuda-lib && pip_flag=-Lcuda-lib; }
 LD_RUN_PATH='$ORIGIN/lib' "$4" $flags -std=c++17 -arch="$3" -rdc=true -Iinclude main.cu -Llib \
-    -l:libnvshmem_host.so.3 -lnvshmem_device -lpthread -lrt -Xlinker --disable-new-dtags \
-    -o shmemtune-benchmark
+    $pip_flag -l:libnvshmem_host.so.3 -lnvshmem_device -lpthread -lrt \
+    -Xlinker --disable-new-dtags -o shmemtune-benchmark
 )sh";
 
 /// It tells builds apart. It need not withstand an attacker, who could write the cache anyway.
@@ -98,7 +101,9 @@ std::string first_errors(const std::string& output) {
     constexpr std::size_t most = 5;
     std::vector<std::string_view> lines = words(output, "\n");
     const auto is_error = [](std::string_view line) {
-        return icontains(line, "error") || icontains(line, "fatal");
+        // The linker gives its reasons with neither of the first two words.
+        return icontains(line, "error") || icontains(line, "fatal") ||
+               contains(line, "cannot find") || contains(line, "undefined reference");
     };
     if (std::ranges::any_of(lines, is_error)) std::erase_if(lines, std::not_fn(is_error));
     lines.resize(std::min(lines.size(), most));
@@ -148,8 +153,7 @@ void build_side_by_side(const BenchmarkBuilds& builds, const std::string& archit
             throw UserError("the build of the benchmark was interrupted");
         throw UserError(
             formatted("{} cannot build the benchmark for {} against {}. Check that nvcc and "
-                      "NVSHMEM are for the "
-                      "same major version of CUDA.\n  {}",
+                      "NVSHMEM are for the same major version of CUDA.\n  {}",
                       toolchain.nvcc, architecture, toolchain.prefix,
                       first_errors(logs[program] + result.err)));
     }
@@ -190,8 +194,8 @@ Toolchain find_nvshmem(const std::optional<std::string>& prefix, const Variables
     if (toolchain.include_folder.empty() || toolchain.library_folder.empty()) {
         throw UserError(
             formatted("the NVSHMEM in {} lacks nvshmem.h or libnvshmem_device.a, which the "
-                      "benchmark is built with; "
-                      "conda has them in libnvshmem-dev and libnvshmem-static. {}",
+                      "benchmark is built with; conda has them in libnvshmem-dev and "
+                      "libnvshmem-static. {}",
                       toolchain.prefix, install_nvshmem));
     }
     return toolchain;
@@ -220,9 +224,8 @@ void find_nvcc(Toolchain& toolchain, const Variables& environment, CommandRunner
     }
     throw UserError(
         "nvcc is not found, and the benchmark is built with it. Load your site's CUDA module, set "
-        "CUDA_HOME, or run "
-        "`pip install 'cuda-toolkit[nvcc,cudart,cccl]'` beside NVSHMEM's CUDA 13 wheel; conda has "
-        "it as cuda-nvcc");
+        "CUDA_HOME, or run `pip install 'cuda-toolkit[nvcc,cudart,cccl]'` beside NVSHMEM's CUDA 13 "
+        "wheel; conda has it as cuda-nvcc");
 }
 
 std::string build_options_of(const std::string& prefix) {
