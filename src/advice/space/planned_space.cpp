@@ -1,15 +1,14 @@
 #include "advice/space/planned_space.h"
 
-#include <nlohmann/json.hpp>
-
 #include "support/error.h"
 #include "support/format.h"
 #include "support/json_text.h"
+#include "support/stored_json.h"
 
 namespace shmemtune::tune {
 namespace {
 
-using SpaceRecord = nlohmann::ordered_json;
+using SpaceRecord = StoredJson;
 
 constexpr std::string_view space_format = "shmemtune/space/1";
 

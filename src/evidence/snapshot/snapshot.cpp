@@ -1,6 +1,5 @@
 #include "evidence/snapshot/snapshot.h"
 
-#include <nlohmann/json.hpp>
 #include <span>
 
 #include "evidence/readers/paste.h"
@@ -8,12 +7,12 @@
 #include "support/format.h"
 #include "support/json_text.h"
 #include "support/line_reader.h"
+#include "support/stored_json.h"
 
 namespace shmemtune {
 namespace {
 
-using Json = nlohmann::json;
-using OrderedJson = nlohmann::ordered_json;
+using Json = ExactJson<std::map>;
 
 constexpr std::string_view schema_family = "shmemtune/snapshot/";
 constexpr std::string_view schema = "shmemtune/snapshot/1";
@@ -126,7 +125,7 @@ Json parse_frame(const Lifted& lifted, std::string_view whole, const std::string
 }  // namespace
 
 std::string write_snapshot(const Captures& captures) {
-    OrderedJson entries = OrderedJson::array();
+    StoredJson entries = StoredJson::array();
     std::size_t least_bytes = 0;
     for (const Capture& capture : captures) {
         // Checked as it grows, since a short line costs far more in memory than in the file.
@@ -134,17 +133,17 @@ std::string write_snapshot(const Captures& captures) {
         least_bytes +=
             capture.text.size() + bytes_around_line * std::ranges::count(capture.text, '\n');
         check_size(least_bytes);
-        OrderedJson& entry = entries.emplace_back(
-            OrderedJson{{"source", capture.source}, {"kind", name_of(capture.kind)}});
+        StoredJson& entry = entries.emplace_back(
+            StoredJson{{"source", capture.source}, {"kind", name_of(capture.kind)}});
         if (!capture.host.empty()) entry["host"] = capture.host;
         if (capture.kind == Capture::Kind::command) entry["status"] = capture.status;
         auto lines = split(capture.text, '\n');
         if (lines.back().empty()) lines.pop_back();
         entry["lines"] = lines;
     }
-    const OrderedJson snapshot{{"schema", schema}, {"captures", std::move(entries)}};
+    const StoredJson snapshot{{"schema", schema}, {"captures", std::move(entries)}};
     std::string text =
-        printable_json(snapshot.dump(1, ' ', false, OrderedJson::error_handler_t::replace) + "\n");
+        printable_json(snapshot.dump(1, ' ', false, StoredJson::error_handler_t::replace) + "\n");
     check_size(text.size());
     return text;
 }

@@ -1,15 +1,14 @@
 #include "experiment/workload/record_store.h"
 
-#include <nlohmann/json.hpp>
-
 #include "support/error.h"
 #include "support/format.h"
 #include "support/json_text.h"
+#include "support/stored_json.h"
 
 namespace shmemtune::tune::workload {
 namespace {
 
-using Stored = nlohmann::json;
+using Stored = StoredJson;
 
 template <NamedEnum Enum>
 Enum stored_name(const Stored& json) {
@@ -28,12 +27,29 @@ void get_optional(const Stored& json, const char* key, std::optional<T>& value) 
     if (json.contains(key)) value = json.at(key).get<T>();
 }
 
+void visit_fields(auto& machine, auto visit) {
+    visit("gpu", machine.gpu);
+    visit("nvshmem", machine.nvshmem);
+    visit("sms", machine.sms);
+    visit("l2_bytes", machine.l2_bytes);
+    visit("pes", machine.pes);
+    visit("hosts", machine.hosts);
+    visit("is_mapped", machine.is_mapped);
+    visit("shares_gpu", machine.shares_gpu);
+    visit("tma_obstacle", machine.tma_obstacle);
+}
+
 }  // namespace
 
 // nlohmann::json finds these by their arguments. What they write is a stored format.
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Machine, gpu, nvshmem, sms, l2_bytes, pes, hosts, is_mapped,
-                                   shares_gpu, tma_obstacle)
+static void to_json(Stored& json, const Machine& machine) {
+    visit_fields(machine, [&](const char* key, const auto& field) { json[key] = field; });
+}
+
+static void from_json(const Stored& json, Machine& machine) {
+    visit_fields(machine, [&](const char* key, auto& field) { json.at(key).get_to(field); });
+}
 
 static void to_json(Stored& json, const Shape& shape) {
     json = {name_of(shape.route), name_of(shape.scope), shape.ctas, shape.threads};

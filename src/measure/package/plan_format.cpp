@@ -1,16 +1,15 @@
 #include "measure/package/plan_format.h"
 
-#include <nlohmann/json.hpp>
-
 #include "support/error.h"
 #include "support/format.h"
 #include "support/json_text.h"
+#include "support/stored_json.h"
 #include "support/text.h"
 
 namespace shmemtune {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = StoredJson;
 
 constexpr std::string_view plain_schema = "shmemtune/package/1";
 /// A reader of the first would merge the variants into one curve, so it must refuse this one.

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <fstream>
-#include <nlohmann/json.hpp>
 
 #include "support/error.h"
 #include "support/file_tree.h"
@@ -10,12 +9,13 @@
 #include "support/json_text.h"
 #include "support/line_reader.h"
 #include "support/output_file.h"
+#include "support/stored_json.h"
 #include "support/text.h"
 
 namespace shmemtune {
 namespace {
 
-using Stored = nlohmann::ordered_json;
+using Stored = StoredJson;
 
 constexpr std::string_view run_schema = "shmemtune/profile-run/1";
 

@@ -6,7 +6,6 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "support/error.h"
@@ -14,12 +13,13 @@
 #include "support/folder_lock.h"
 #include "support/format.h"
 #include "support/json_text.h"
+#include "support/stored_json.h"
 #include "support/text.h"
 
 namespace shmemtune {
 namespace {
 
-using Record = nlohmann::ordered_json;
+using Record = StoredJson;
 
 constexpr auto journal_schema = "shmemtune/run/1";
 constexpr std::size_t largest_file = std::size_t{256} << 20;
