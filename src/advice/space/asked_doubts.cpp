@@ -28,7 +28,7 @@ constexpr auto checks_in_context = std::to_array<Check>({
 
 void doubt_foreign_name(SpaceDraft& draft, const std::string& name) {
     if (draft.request.program.mentions(name)) return;
-    const auto warn = [&](const char* id, std::string message, std::string fix) {
+    const auto warn = [&](const char* id, const std::string& message, std::string fix) {
         draft.report({id,
                       Severity::warning,
                       message + " It is searched as you asked.",

@@ -1,10 +1,10 @@
 #include "report/html/style.h"
 
 namespace shmemtune::html {
+namespace {
 
 // Colour only repeats what a shape, a dash or a word says. That of the series is Okabe and Ito's.
-std::string_view style_sheet() {
-    return R"css(
+constexpr std::string_view style_rules = R"css(
 :root { color-scheme: light; --page: #fff; --ink: #1b1f24; --soft: #57606a; --rule: #d3d9df;
   --grid: #e9edf0; --panel: #f5f7f9; --accent: #0067a5; --error: #b3261e; --warning: #8a5a00;
   --added: #dff3e4; --removed: #fde4e1;
@@ -173,6 +173,11 @@ figure text { fill: var(--soft); font-size: 12px; }
   .diff code { width: auto; }
 }
 )css";
+
+}  // namespace
+
+std::string_view style_sheet() {
+    return style_rules;
 }
 
 }  // namespace shmemtune::html
