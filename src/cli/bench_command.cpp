@@ -31,8 +31,8 @@ ExitStatus write_script(const BenchSetup& setup, const Console& console, const O
             document.code("sh", {formatted("sh {}/run.sh", folder)});
             document.paragraph(
                 formatted("The script ends by finishing the package. When the folder comes back, "
-                          "`shmemtune report {0}` prints it, "
-                          "and `shmemtune bench --collect {0}` finishes one that was cut short.",
+                          "`shmemtune report {0}` prints it, and `shmemtune bench --collect {0}` "
+                          "finishes one that was cut short.",
                           folder));
             return document;
         },
@@ -85,8 +85,7 @@ Command bench_command() {
                 "With no TEST it lists them, and runs nothing. What follows -- goes to NVIDIA's "
                 "perftests.\n"
                 "Several --prefix, or several values of --env, are variants: their launches take "
-                "turns "
-                "in random order, for `shmemtune compare`.\n"
+                "turns in random order, for `shmemtune compare`.\n"
                 "Exit status: 0 collected, 1 a run failed or did not end, 2 bad usage or a missing "
                 "tool.",
             .groups = bench_options(),

@@ -165,8 +165,7 @@ void require_runnable(const hypothesis::Request& request) {
     if (lacks_command && request.file.empty()) {
         throw UserError(
             "experiment needs --a CMD and --b CMD, or --param or --env with -- PROGRAM, or a file "
-            "that --init writes; "
-            "--aa times A alone");
+            "that --init writes; --aa times A alone");
     }
     if (lacks_command) {
         throw InputError(

@@ -54,8 +54,7 @@ Command report_command() {
             .summary = "Print a package or a benchmark's output, with charts",
             .notes =
                 "It reads what `shmemtune bench`, `profile`, `experiment` or `tune` made, and the "
-                "output of "
-                "NVIDIA's perftests or DeepEP's tests.",
+                "output of NVIDIA's perftests or DeepEP's tests.",
             .groups = {output_options()},
             .run = run_report,
             .operands = {"PATH", "", "A package, a file, or - for standard input"}};

@@ -29,9 +29,8 @@ Document menu_document() {
           {"see or save what is known of a node", "shmemtune probe [--save FILE]"}}});
     document.paragraph(
         "EVIDENCE is any files or folders that hold the output of `nvidia-smi topo -m`, "
-        "`ibv_devinfo` and the like. "
-        "With none, the machine that you are on is probed. `shmemtune COMMAND --help` lists the "
-        "flags.");
+        "`ibv_devinfo` and the like. With none, the machine that you are on is probed. `shmemtune "
+        "COMMAND --help` lists the flags.");
     return document;
 }
 

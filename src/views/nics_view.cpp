@@ -204,9 +204,8 @@ Document nics_document(const Advice& advice, const Job& job) {
     document.heading(2, "Validation");
     document.paragraph(
         "Start the job once with `NVSHMEM_DEBUG=INFO NVSHMEM_DEBUG_SUBSYS=INIT,TRANSPORT,TOPO`, "
-        "and compare the "
-        "device that each PE logs with the mapping. The mapping is the nearest; only a measurement "
-        "shows that it is faster.");
+        "and compare the device that each PE logs with the mapping. The mapping is the nearest; "
+        "only a measurement shows that it is faster.");
     return document;
 }
 

@@ -221,8 +221,7 @@ Document profile_difference_document(const ProfileDifference& difference, const 
     if (difference.is_comparable) {
         document.paragraph(
             "Counters are clues, and time under a profiler is no measurement, so no gain or loss "
-            "is "
-            "claimed. `shmemtune experiment` times the change, and tests a counter as its "
+            "is claimed. `shmemtune experiment` times the change, and tests a counter as its "
             "mediator.");
     }
     document.paragraph(formatted("A is `{}`, and B is `{}`.", a, b));

@@ -67,9 +67,8 @@ std::string eligibility(const Target& target) {
 std::string constraints(const TmaKernel& kernel) {
     std::string text =
         "Both addresses and the size are multiples of 16. A CTA has one staged caller at a time, "
-        "and "
-        "64 threads or more for a block call. A non-blocking put is completed by the thread that "
-        "issued it.";
+        "and 64 threads or more for a block call. A non-blocking put is completed by the thread "
+        "that issued it.";
     if (kernel.was_registered || !kernel.blockers.empty()) return text;
     if (kernel.donation == Donation::all)
         return text + " Each CTA lends all the shared memory that it can have.";
@@ -99,8 +98,7 @@ std::string validation(const TmaReport& report, const TmaKernel& kernel) {
     if (!kernel.blockers.empty()) return "The source was read. Nothing was built or run.";
     return formatted(
         "{} Nothing was built or run. Left to do, with aligned and unaligned sizes and several "
-        "CTAs: "
-        "`{} --verify --build CMD --run CMD{}`",
+        "CTAs: `{} --verify --build CMD --run CMD{}`",
         has_patch(kernel) ? "The patched text was parsed again, and checked against the protocol."
                           : "The kernel was checked against the protocol.",
         report.command, report.flags);

@@ -184,8 +184,7 @@ void add_method(Document& document, const Report& report) {
     document.heading(2, "How it was measured");
     document.paragraph(
         formatted("{} in {} launches, {:.0f} s in all, in random order (`--seed {}`). {}, NVSHMEM "
-                  "{}, {} PEs on {}, {}. "
-                  "{} The run is in `{}`.",
+                  "{}, {} PEs on {}, {}. {} The run is in `{}`.",
                   count_of(measured.size(), "candidate"), report.record.batches.size(), seconds,
                   report.record.request.seed, machine.gpu, machine.nvshmem, machine.pes,
                   count_of(machine.hosts, "host"),
@@ -201,8 +200,8 @@ void add_what_to_write(Document& document, const Report& report) {
     if (size.best.shape.route == Path::staged) {
         document.paragraph(
             "Addresses and sizes must be multiples of 16 bytes, and a CTA may have one staged "
-            "caller "
-            "at a time. `shmemtune tma FILE --kernel K` checks a kernel of yours, and patches it.");
+            "caller at a time. `shmemtune tma FILE --kernel K` checks a kernel of yours, and "
+            "patches it.");
     }
     const Assignments settings = settings_for(report.record, report.outcome);
     if (settings.empty()) return document.paragraph("It needs no setting.");

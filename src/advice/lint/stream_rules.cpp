@@ -94,8 +94,8 @@ void check_wait(const HostFunction& function, const Use& waiter, std::span<const
         *waiter.step,
         {"wait-on-unrelated-stream", is_proven ? *severity : note,
          formatted("This waits for what a peer sends at line {}, on a stream that nothing orders "
-                   "with this one. "
-                   "CUDA may run the wait first and hold the sender back, and then every PE hangs.",
+                   "with this one. CUDA may run the wait first and hold the sender back, and then "
+                   "every PE hangs.",
                    notifier->step->place.line),
          "Put both on one stream, the sender first, or have this stream wait for an event recorded "
          "after the sender."},

@@ -289,8 +289,7 @@ private:
             findings_.push_back(
                 {"needs-ordered-mapping", Severity::warning,
                  "These exports rely on the written order of the mapping, which NVSHMEM keeps only "
-                 "from 3.9.1. "
-                 "An older release silently gives another mapping.",
+                 "from 3.9.1. An older release silently gives another mapping.",
                  "If the job may load an older NVSHMEM, use `shmemtune exec` instead."});
         }
         if (advice_.order_is_assumed && advice_.ports.eligible.size() > 1 &&

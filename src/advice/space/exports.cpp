@@ -148,9 +148,8 @@ ConfigText config_text(const PlannedSpace& planned, const Candidate& candidate) 
                       join(words(named, "\r\n"), " ")));
     }
     config.text = formatted(
-        "# From shmemtune tune. NVSHMEM {} and later read this file as "
-        "~/.nvshmem.conf, or where\n# NVSHMEM_CONF_FILE names it. It then "
-        "wins over the environment.\n",
+        "# From shmemtune tune. NVSHMEM {} and later read this file as ~/.nvshmem.conf, or "
+        "where\n# NVSHMEM_CONF_FILE names it. It then wins over the environment.\n",
         first);
     for (const std::string& omission : config.omissions)
         config.text += formatted("# {}\n", omission);

@@ -104,8 +104,8 @@ Findings infer_waits(std::vector<Scene>& scenes) {
         doubt.evidence.push_back(inferred_from(kernel.items.front()->evidence));
     }
     doubt.message = formatted(
-        "The time in {} differs between ranks, while their totals agree. A "
-        "kernel may be waiting for a peer, and the times do not tell which.",
+        "The time in {} differs between ranks, while their totals agree. A kernel may be waiting "
+        "for a peer, and the times do not tell which.",
         list_of(names));
     return {doubt};
 }

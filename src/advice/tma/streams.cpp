@@ -148,13 +148,13 @@ void find_overlapping_grids(const Subject& subject, Obstacles& obstacles) {
                 return add_obstacle(
                     obstacles,
                     {"overlapping-grids",
-                     formatted("This launch may run beside {} on another stream. In 3.7 all grids "
-                               "share one "
-                               "table of registrations, so each would use, or end, the other's.",
-                               &*rival == &site
-                                   ? "itself"
-                                   : formatted("that of line {}",
-                                               std::min(site.place.line, rival->place.line))),
+                     formatted(
+                         "This launch may run beside {} on another stream. In 3.7 all grids share "
+                         "one table of registrations, so each would use, or end, the other's.",
+                         &*rival == &site
+                             ? "itself"
+                             : formatted("that of line {}",
+                                         std::min(site.place.line, rival->place.line))),
                      "State --nvshmem-version 3.8 or newer, or launch both on one stream.",
                      site.place.line > rival->place.line ? site.place : rival->place});
             }

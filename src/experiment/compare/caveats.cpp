@@ -9,8 +9,7 @@ namespace {
 
 constexpr auto how_to_interleave =
     "`shmemtune bench` interleaves several `--prefix` or `--env` values, and `shmemtune "
-    "experiment` "
-    "any two commands.";
+    "experiment` any two commands.";
 
 void add_caveat_once(Findings& findings, Finding finding) {
     if (std::ranges::count(findings, finding.message, &Finding::message) == 0)

@@ -28,8 +28,7 @@ constexpr std::array<NamedRole, 6> named_roles{{
     {Role::label, "test scope type ctas blocks threads pes gpus nodes ranks"},
     {Role::counter,
      "# index id row run rep repeat repetition repetitions replicate trial round launch sample "
-     "seed "
-     "n count iterations iters date time_stamp timestamp note notes comment comments"},
+     "seed n count iterations iters date time_stamp timestamp note notes comment comments"},
 }};
 
 std::optional<Role> role_by_name(const std::string& name) {

@@ -187,8 +187,7 @@ private:
         if (record_.machine->shares_gpu) {
             add("shared-gpu", Severity::note,
                 "The PEs share one GPU. The figures are copies inside that GPU, and no "
-                "interconnect "
-                "result.");
+                "interconnect result.");
         }
         const std::string cached = sizes_where(&SizeOutcome::is_cached);
         if (cached.empty()) return;

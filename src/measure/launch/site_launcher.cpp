@@ -9,8 +9,8 @@ namespace shmemtune {
 namespace {
 
 constexpr const char* allocation_guard =
-    "[ -n \"${SLURM_JOB_ID:-}\" ] || "
-    "{ echo 'run this inside a Slurm allocation: srun would make one' >&2; exit 2; }\n";
+    "[ -n \"${SLURM_JOB_ID:-}\" ] || { echo 'run this inside a Slurm allocation: srun would make "
+    "one' >&2; exit 2; }\n";
 
 /// Hydra lets the other ranks wait for ever for one that fails before it has spoken PMI, so a
 /// shell speaks for it, once its output has got through. Only bash reaches descriptors past 9.

@@ -122,9 +122,8 @@ Traces group_into_ranks(std::vector<SourcedRows> tables) {
     }
     if (traces.ranks.empty()) {
         throw UserError(
-            "the reports hold no GPU work with names and times. Add the whole output of "
-            "`nsys stats --report cuda_gpu_trace "
-            "--format csv --output . FILE.nsys-rep`");
+            "the reports hold no GPU work with names and times. Add the whole output of `nsys "
+            "stats --report cuda_gpu_trace --format csv --output . FILE.nsys-rep`");
     }
     if (!left_out.empty()) {
         traces.findings.push_back(

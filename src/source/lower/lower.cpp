@@ -44,8 +44,7 @@ LoweredKernel lowering::Lowering::run(const Function& kernel) {
     if (&definition != &kernel) {
         add_gap("not-instantiated",
                 "an error kept " + kernel.full_name +
-                    " from being instantiated, so its template "
-                    "arguments are taken as unknown",
+                    " from being instantiated, so its template arguments are taken as unknown",
                 definition.token);
     }
     execute(*definition.body);

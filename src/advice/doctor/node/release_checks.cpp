@@ -174,8 +174,7 @@ Findings check_cft_scan(const Subject& subject) {
         subject,
         "TMA is on in a build of NVSHMEM 3.8 with CFT. On sm_100 and newer, each thread's quiet or "
         "fence in a registered CTA then reads all 32 handle slots, even with logical endpoints "
-        "off. "
-        "That cost 2.6 us a round in NVSHMEM issue 138.",
+        "off. That cost 2.6 us a round in NVSHMEM issue 138.",
         {3, 9, 1}, cft.evidence());
     finding.fix += " Or build 3.8 with NVSHMEM_CFT_HANDLES_SUPPORT=OFF.";
     finding.evidence.push_back(policy->evidence);
