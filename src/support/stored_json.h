@@ -37,4 +37,13 @@ using ExactJson = nlohmann::basic_json<Object, std::vector, std::string, bool, s
 /// For what shmemtune stores, and reads again. Keys keep their order.
 using StoredJson = ExactJson<nlohmann::ordered_map>;
 
+/// A number from 0 to `most`, which its reader can then add and multiply.
+template <std::integral T>
+T count_in(const StoredJson& json, T most) {
+    const T count = json.get<T>();
+    if (std::cmp_less(count, 0) || count > most)
+        throw StoredJson::out_of_range::create(406, json.dump() + " is out of range", nullptr);
+    return count;
+}
+
 }  // namespace shmemtune

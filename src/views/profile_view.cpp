@@ -227,7 +227,7 @@ void add_conditions(Document& document, const ProfileReport& report) {
                   replay_words(counters.replay_mode), known(counters.clock_control),
                   known(counters.cache_control))};
     if (evidence.run) {
-        int launches = 0;
+        std::size_t launches = 0;
         for (const ProfileStep& step : evidence.run->steps) launches += step.program_launches;
         items.push_back(formatted("{} of `{}`, stored in `{}`.", count_of(launches, "run"),
                                   evidence.run->command, evidence.run_folder));

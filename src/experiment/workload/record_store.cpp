@@ -10,6 +10,10 @@ namespace {
 
 using Stored = StoredJson;
 
+// Far above any real value.
+constexpr int most_units = 1 << 14;  // SMs, CTAs, threads or rounds
+constexpr std::int64_t most_bytes = std::int64_t{1} << 48;
+
 template <NamedEnum Enum>
 Enum stored_name(const Stored& json) {
     const auto value = parse_name<Enum>(json.get<std::string>());
@@ -49,6 +53,7 @@ static void to_json(Stored& json, const Machine& machine) {
 
 static void from_json(const Stored& json, Machine& machine) {
     visit_fields(machine, [&](const char* key, auto& field) { json.at(key).get_to(field); });
+    machine.sms = count_in(json.at("sms"), most_units);
 }
 
 static void to_json(Stored& json, const Shape& shape) {
@@ -57,8 +62,8 @@ static void to_json(Stored& json, const Shape& shape) {
 }
 
 static void from_json(const Stored& json, Shape& shape) {
-    shape = {json.at(2), stored_name<Path>(json.at(0)), stored_name<Group>(json.at(1)), json.at(3),
-             json.size() > 4};
+    shape = {count_in(json.at(2), most_units), stored_name<Path>(json.at(0)),
+             stored_name<Group>(json.at(1)), count_in(json.at(3), most_units), json.size() > 4};
 }
 
 static void to_json(Stored& json, const Reading& reading) {
@@ -67,7 +72,8 @@ static void to_json(Stored& json, const Reading& reading) {
 }
 
 static void from_json(const Stored& json, Reading& reading) {
-    reading = {json.at(0), json.at(1).get<Shape>(), stored_name<Fate>(json.at(2))};
+    reading = {count_in(json.at(0), most_bytes), json.at(1).get<Shape>(),
+               stored_name<Fate>(json.at(2))};
     if (reading.fate != Fate::measured) {
         json.at(3).get_to(reading.reason);
     } else if (json.at(3).get_to(reading.speed) <= 0) {
@@ -89,7 +95,7 @@ static void from_json(const Stored& json, Batch& batch) {
     batch = {stored_name<Phase>(json.at("phase")),
              json.at("adds_policy"),
              json.at("readings").get<std::vector<Reading>>(),
-             json.at("round"),
+             count_in(json.at("round"), most_units),
              json.at("name"),
              json.at("seconds"),
              json.at("problem")};
@@ -103,7 +109,7 @@ static void to_json(Stored& json, const Picks& picks) {
 }
 
 static void from_json(const Stored& json, Picks& picks) {
-    picks = {json.at("size"), json.at("winner").get<Shape>()};
+    picks = {count_in(json.at("size"), most_bytes), json.at("winner").get<Shape>()};
     json.at("lean").get_to(picks.lean);
     get_optional(json, "plain", picks.plain);
     get_optional(json, "staged", picks.staged);
@@ -119,8 +125,9 @@ static void to_json(Stored& json, const Choice& choice) {
 }
 
 static void from_json(const Stored& json, Choice& choice) {
-    choice = {json.at("picks").get<std::vector<Picks>>(), json.at("first_batch"), json.at("rounds"),
-              json.at("splits")};
+    choice = {json.at("picks").get<std::vector<Picks>>(),
+              count_in(json.at("first_batch"), std::size_t{1} << 30),
+              count_in(json.at("rounds"), most_units), json.at("splits")};
     get_optional(json, "only_size", choice.only_size);
 }
 
@@ -139,7 +146,9 @@ static void from_json(const Stored& json, Request& request) {
                .seed = json.at("seed"),
                .own_policy = json.at("own_policy")};
     get_optional(json, "max_ctas", request.max_ctas);
-    if (request.sizes.empty()) throw std::invalid_argument("no size");
+    const auto is_size = [](std::int64_t size) { return size > 0 && size <= most_bytes; };
+    if (request.sizes.empty() || !std::ranges::all_of(request.sizes, is_size))
+        throw std::invalid_argument("no size");
 }
 
 namespace {

@@ -18,6 +18,7 @@ namespace {
 using Stored = StoredJson;
 
 constexpr std::string_view run_schema = "shmemtune/profile-run/1";
+constexpr int most_program_launches = 1 << 20;
 
 /// Names each stored field once, for both directions.
 void visit_fields(auto& run, auto visit) {
@@ -45,7 +46,7 @@ ProfileRun run_from(const Stored& json) {
     for (const Stored& step : json.at("steps")) {
         run.steps.push_back({step.at("name"), step.at("patches_code"),
                              step.at("files").get<std::vector<std::string>>(),
-                             step.at("program_launches")});
+                             count_in(step.at("program_launches"), most_program_launches)});
     }
     for (const Stored& finding : json.at("findings")) {
         run.findings.push_back({finding.at("id"),

@@ -23,6 +23,7 @@ using Record = StoredJson;
 
 constexpr auto journal_schema = "shmemtune/run/1";
 constexpr std::size_t largest_file = std::size_t{256} << 20;
+constexpr int most_sittings = 1 << 30;
 constexpr std::size_t largest_inline_output = 2048;
 
 std::string contents_of(const std::string& path) {
@@ -62,7 +63,7 @@ RunRequest request_of(const Record& record, const std::string& path) {
 JournalLaunch launch_of(const Record& record) {
     JournalLaunch launch{record.at("launch"),
                          record.at("arm"),
-                         record.at("sitting"),
+                         count_in(record.at("sitting"), most_sittings),
                          record.at("status"),
                          record.at("timed_out"),
                          record.at("seconds"),
