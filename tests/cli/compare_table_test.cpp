@@ -78,6 +78,8 @@ TEST(CompareTable, WhatIsAmbiguousOrBrokenIsRefusedWithItsLine) {
         {{"size,old\n4,1.5\n", "--unit us"}, "holds one variant"},
         {{"size,max,new\n4,1.5,2.5\n", "--unit us"}, "other columns: max"},
         {{"nothing here\n"}, "no table"},
+        {{"a title\n``\n"}, "no table"},
+        {{"4 1 2\nB us us\n4 1 2\n"}, ":1: no row of figures follows"},
     };
     for (const auto& [form, message] : refusals) {
         const Reply reply = ask("compare", form.text, form.flags);

@@ -161,8 +161,10 @@ ExitStatus run_input(std::string_view family, std::string_view input) {
         if (family != "profiles" || std::ranges::none_of(files, would_be_exported))
             status = command.run(invocation, console);
     } catch (const UserError& error) {
-        // This is how the parser's child process passes on an exception.
-        if (contains(error.what(), "cannot be analysed: internal error")) throw;
+        // This is how the parser's child process passes on an exception. The fuzzer learns the
+        // words, and other errors quote them from its input.
+        constexpr std::string_view sign = "cannot be analysed: internal error";
+        if (family == "source" && contains(error.what(), sign) && !contains(input, sign)) throw;
     }
     // A diff must hold the file's own bytes.
     if (!invocation.has("--patch") || format != "text") require_printable(out.str());

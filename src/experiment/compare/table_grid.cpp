@@ -48,7 +48,7 @@ std::vector<TextLine> lines_of(std::string_view text, const std::string& file) {
         std::string_view rest = clean;
         std::string source;
         if (take_prefixes(rest, source) || rest.starts_with("```") || istarts_with(rest, "sep=") ||
-            trim(rest, " \t|+-=:,;\"_").empty())
+            trim(rest, " \t|+-=:,;\"_`*").empty())
             continue;
         const auto indent = static_cast<std::size_t>(rest.data() - clean.data());
         lines.push_back({number, std::string(rest), indent});
@@ -150,6 +150,8 @@ public:
         Grid grid{.separator = layout_.separator};
         for (std::size_t i = layout_.header; i-- > 0;) grid.titles.push_back(lines_[i].text);
         const std::vector<const TextLine*> rows = data_lines();
+        if (rows.empty())
+            throw InputError(file_, lines_[layout_.header].number, "no row of figures follows");
         const TextLine& widest = **std::ranges::max_element(
             rows, {}, [&](const TextLine* row) { return cells(*row).size(); });
         grid.header = {lines_[layout_.header].number, headings(cells(widest).size(), known)};
