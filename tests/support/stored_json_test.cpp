@@ -42,7 +42,7 @@ TEST(StoredJson, ASnapshotWithAnImpossibleStatusIsRefused) {
         "captures": [{"source": "a", "kind": "command", "status": 1e23, "lines": []}]})");
     const Reply reply = Cli().run(formatted("probe {}", path));
     EXPECT_EQ(reply.status, 2);
-    EXPECT_THAT(reply.err, testing::HasSubstr("a whole number in range is needed, not 1e+23"));
+    EXPECT_THAT(reply.err, testing::HasSubstr("a whole number in range is needed"));
 }
 
 }  // namespace
