@@ -87,6 +87,21 @@ TEST(WorkloadSearch, NamesTheCandidateThatTheConfirmationShowsToBeFaster) {
     EXPECT_NEAR(size.gain.speedup->estimate, size.best.speed / size.base.speed, 0.2);
 }
 
+TEST(WorkloadSearch, ARouteDoesNotWinBecauseTheOthersPickWasPoor) {
+    for (const Path route : {Path::plain, Path::staged}) {
+        ModelGpu gpu;
+        gpu.speed = [&](std::int64_t, const Shape& shape) {
+            if (shape.route != route) return 95.0;
+            if (gpu.record.choices.empty()) return 100.0;
+            const Picks& picks = gpu.record.choices.back().picks.at(0);
+            return shape == (route == Path::plain ? picks.plain : picks.staged) ? 80.0 : 100.0;
+        };
+        const SizeOutcome size = gpu.tune().sizes.at(0);
+        EXPECT_EQ(size.faster, route == Path::plain ? Faster::plain : Faster::tma);
+        EXPECT_NEAR((route == Path::plain ? size.plain : size.staged)->speed, 100, 1);
+    }
+}
+
 TEST(WorkloadSearch, LeavesHopelessCandidatesOutOfTheSurvey) {
     const auto has = [](std::int64_t size, const Shape& shape) {
         return includes(survey_shapes({}, size), shape);

@@ -102,6 +102,7 @@ std::optional<SizeOutcome> figures_of(const Record& record, const Picks& picks,
     }
     if (!rate(baseline) || allowed.empty()) return std::nullopt;
     SizeOutcome size{.size = picks.size,
+                     .allowed = allowed,
                      .base = *rate(baseline),
                      .lead = rate(picks.winner).value_or(*rate(baseline)),
                      .peak = std::ranges::max(allowed, {}, &Rated::speed),
@@ -150,23 +151,51 @@ void add_verdicts(Outcome& outcome, const Request& request, const Choice& choice
     }
 }
 
-/// The search can misjudge a candidate that the confirmation times too. Only a confirmed lead gives
-/// way to it, so that this is no second chance of a false gain. True if one did.
-bool replace_overtaken_leads(Outcome& outcome, double threshold, const FreshSpeeds& fresh) {
+/// The search can misjudge a candidate that the confirmation times too.
+struct Challenge {
+    std::int64_t size = 0;
+    Rated* pick = nullptr;
+    Rated rival;
+};
+
+/// Each rival that is shown to be faster by more than `margin` takes the place of its pick.
+void replace_overtaken(const std::vector<Challenge>& challenges, double margin,
+                       const FreshSpeeds& fresh) {
     std::vector<RoundDifferences> gains;
-    for (const SizeOutcome& size : outcome.sizes) {
-        gains.push_back(size.is_confirmed() && size.peak.shape != size.lead.shape
-                            ? fresh.gains(size.size, size.lead.shape, size.peak.shape)
-                            : RoundDifferences());
+    gains.reserve(challenges.size());
+    for (const auto& [size, pick, rival] : challenges) {
+        gains.push_back(rival.shape != pick->shape ? fresh.gains(size, pick->shape, rival.shape)
+                                                   : RoundDifferences());
     }
-    const auto verdicts = judge_together(gains, threshold);
-    bool has_replaced = false;
+    const auto verdicts = judge_together(gains, margin);
     for (std::size_t i = 0; i < verdicts.size(); ++i) {
-        if (!verdicts[i].speedup || verdicts[i].speedup->low <= 1 + threshold) continue;
-        outcome.sizes[i].lead = outcome.sizes[i].peak;
-        has_replaced = true;
+        if (verdicts[i].speedup && verdicts[i].speedup->low > 1 + margin)
+            *challenges[i].pick = challenges[i].rival;
     }
-    return has_replaced;
+}
+
+/// Else a route could seem to win because the other's pick was a poor one.
+std::vector<Challenge> challenges_within(Path route, Outcome& outcome) {
+    std::vector<Challenge> challenges;
+    for (SizeOutcome& size : outcome.sizes) {
+        std::optional<Rated>& pick = route == Path::plain ? size.plain : size.staged;
+        if (!pick) continue;
+        const auto speed_on_route = [&](const Rated& one) {
+            return one.shape.route == route ? one.speed : 0;
+        };
+        challenges.push_back(
+            {size.size, &*pick, std::ranges::max(size.allowed, {}, speed_on_route)});
+    }
+    return challenges;
+}
+
+/// Only a confirmed lead gives way, so that this is no second chance of a false gain.
+std::vector<Challenge> challenges_to_leads(Outcome& outcome) {
+    std::vector<Challenge> challenges;
+    for (SizeOutcome& size : outcome.sizes) {
+        if (size.is_confirmed()) challenges.push_back({size.size, &size.lead, size.peak});
+    }
+    return challenges;
 }
 
 }  // namespace
@@ -204,9 +233,11 @@ Outcome judge(const Record& record) {
     for (const Picks& picks : choice.picks) {
         if (const auto size = figures_of(record, picks, fresh)) outcome.sizes.push_back(*size);
     }
+    for (const Path route : {Path::plain, Path::staged})
+        replace_overtaken(challenges_within(route, outcome), 0, fresh);
     add_verdicts(outcome, record.request, choice, fresh);
-    if (replace_overtaken_leads(outcome, record.request.threshold, fresh))
-        add_verdicts(outcome, record.request, choice, fresh);
+    replace_overtaken(challenges_to_leads(outcome), record.request.threshold, fresh);
+    add_verdicts(outcome, record.request, choice, fresh);
     const bool has_searched = std::ranges::any_of(record.batches, [](const Batch& batch) {
         return batch.phase != Phase::probe && batch.phase != Phase::confirm && batch.is_whole();
     });

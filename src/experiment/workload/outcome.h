@@ -20,6 +20,7 @@ constexpr auto names_of(Faster /*unused*/) {
 
 struct SizeOutcome {
     std::int64_t size = 0;
+    std::vector<Rated> allowed;  ///< All that the search put forward, within --max-ctas.
     Rated base;
     Rated lead;          ///< What the search put forward, unless overtaken. It may be the baseline.
     PairedVerdict gain;  ///< Of the lead over the baseline, on fresh launches only.
