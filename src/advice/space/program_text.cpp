@@ -14,6 +14,18 @@ bool is_shell_script(std::string_view path, std::string_view text) {
            (first.starts_with("#!") && (first.ends_with("sh") || contains(first, "sh -")));
 }
 
+/// Only whole lines go, since telling any other comment from a string takes the language's parser.
+std::string without_comment_lines(std::string_view path, std::string_view text) {
+    const bool is_script = is_shell_script(path, text) || path.ends_with(".py");
+    std::string code;
+    for (const std::string_view line : words(text, "\n")) {
+        const bool is_comment =
+            trim(line).starts_with(is_script ? "#" : "//") && !line.starts_with("#SBATCH");
+        if (!is_comment) code.append(line).push_back('\n');
+    }
+    return code;
+}
+
 VariableChanges changes_in_shell(ShellSyntax& syntax, const Line& line) {
     VariableChanges changes;
     for (ShellCommand& command : syntax.read(line)) {
@@ -66,13 +78,14 @@ void ProgramText::read_command(const std::string& command) {
 
 void ProgramText::read_script(const std::string& path, const std::string& text) {
     read_lines(path, text, is_shell_script(path, text), false);
-    file_texts_.append(text).push_back('\n');
+    file_texts_ += without_comment_lines(path, text);
 }
 
 void ProgramText::read_source(const std::string& path, const std::string& text) {
     read_script(path, text);
+    const std::string code = without_comment_lines(path, text);
     // Whole lines, since a macro can paste a function's name together.
-    for (const std::string_view line : words(text, "\n")) {
+    for (const std::string_view line : words(code, "\n")) {
         if (icontains(line, "nvshmem") && !trim(line).starts_with("#include"))
             calling_lines_ += lower(line);
     }

@@ -104,6 +104,17 @@ TEST(SpaceAuto, LeavesOutWhatCannotMatterAndSaysWhy) {
     }
 }
 
+TEST(SpaceAuto, LaunchesADefaultTwiceOnlyIfTheProgramMayReadTheVariable) {
+    const TempFolder folder;
+    const auto policies = [&](const std::string& name, const std::string& line) {
+        const std::string source = folder.write(name, line + "\nnvshmemx_give_smem(s, n);\n");
+        return levels_of(plan_of(auto_on_two_nodes + "--source " + source), "TMA_POLICY");
+    };
+    EXPECT_EQ(policies("a.cu", "  // It needs NVSHMEM_TMA_POLICY."), "DISABLE ENABLE");
+    EXPECT_EQ(policies("a.py", "# It needs NVSHMEM_TMA_POLICY."), "DISABLE ENABLE");
+    EXPECT_EQ(policies("a.cu", "#define KEY \"NVSHMEM_TMA_POLICY\""), "unset DISABLE ENABLE");
+}
+
 TEST(SpaceAuto, FollowsTheHardware) {
     const auto has = [](const std::string& evidence, const char* name) {
         return !levels_of(plan_of(auto_on_two_nodes, {}, evidence), name).empty();
