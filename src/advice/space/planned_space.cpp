@@ -8,21 +8,19 @@
 namespace shmemtune::tune {
 namespace {
 
-using SpaceRecord = StoredJson;
-
 constexpr std::string_view space_format = "shmemtune/space/1";
 
-SpaceRecord record_of(const Conditions& conditions) {
-    SpaceRecord list = SpaceRecord::array();
+StoredJson record_of(const Conditions& conditions) {
+    StoredJson list = StoredJson::array();
     for (const Condition& one : conditions)
         list.push_back({{"factor", one.factor}, {"levels", one.levels}});
     return list;
 }
 
-SpaceRecord record_of(const Factor& factor, const std::string& reason) {
-    SpaceRecord levels = SpaceRecord::array();
+StoredJson record_of(const Factor& factor, const std::string& reason) {
+    StoredJson levels = StoredJson::array();
     for (const Level& level : factor.levels) {
-        SpaceRecord& record = levels.emplace_back(SpaceRecord{
+        StoredJson& record = levels.emplace_back(StoredJson{
             {"label", level.label}, {"exports", level.exports}, {"unsets", level.unsets}});
         if (level.number) record["number"] = *level.number;
     }
@@ -33,8 +31,8 @@ SpaceRecord record_of(const Factor& factor, const std::string& reason) {
             {"needs", record_of(factor.needs)}};
 }
 
-SpaceRecord record_of(const Finding& finding) {
-    SpaceRecord evidence = SpaceRecord::array();
+StoredJson record_of(const Finding& finding) {
+    StoredJson evidence = StoredJson::array();
     for (const EvidenceRef& one : finding.evidence) {
         if (!one) continue;
         evidence.push_back({{"file", one->file},
@@ -48,9 +46,9 @@ SpaceRecord record_of(const Finding& finding) {
 }
 
 /// They may name only the factors read so far.
-Conditions conditions_from(const SpaceRecord& list, const std::vector<Factor>& factors) {
+Conditions conditions_from(const StoredJson& list, const std::vector<Factor>& factors) {
     Conditions conditions;
-    for (const SpaceRecord& record : list) {
+    for (const StoredJson& record : list) {
         const Condition& one = conditions.emplace_back(
             Condition{record.at("factor"), record.at("levels").get<std::vector<std::size_t>>()});
         const auto is_level = [&](std::size_t level) {
@@ -62,12 +60,12 @@ Conditions conditions_from(const SpaceRecord& list, const std::vector<Factor>& f
     return conditions;
 }
 
-Factor factor_from(const SpaceRecord& record, const std::vector<Factor>& earlier) {
+Factor factor_from(const StoredJson& record, const std::vector<Factor>& earlier) {
     Factor factor{record.at("name"),
                   {},
                   record.at("is_parameter"),
                   conditions_from(record.at("needs"), earlier)};
-    for (const SpaceRecord& one : record.at("levels")) {
+    for (const StoredJson& one : record.at("levels")) {
         Level& level = factor.levels.emplace_back(Level{one.at("label")});
         if (one.contains("number")) level.number = one.at("number").get<double>();
         one.at("exports").get_to(level.exports);
@@ -77,12 +75,12 @@ Factor factor_from(const SpaceRecord& record, const std::vector<Factor>& earlier
     return factor;
 }
 
-Finding finding_from(const SpaceRecord& record) {
+Finding finding_from(const StoredJson& record) {
     Finding finding{record.at("id"),
                     parse_name<Severity>(record.at("severity").get<std::string>()).value(),
                     record.at("message"), record.at("fix")};
     record.at("commands").get_to(finding.commands);
-    for (const SpaceRecord& one : record.at("evidence")) {
+    for (const StoredJson& one : record.at("evidence")) {
         finding.evidence.push_back(
             cite({one.at("file"), one.at("line"), one.at("text"),
                   parse_name<Basis>(one.at("basis").get<std::string>()).value()}));
@@ -90,19 +88,19 @@ Finding finding_from(const SpaceRecord& record) {
     return finding;
 }
 
-PlannedSpace planned_from(const SpaceRecord& record) {
+PlannedSpace planned_from(const StoredJson& record) {
     PlannedSpace planned;
     auto& factors = planned.space.factors;
-    for (const SpaceRecord& one : record.at("factors")) {
+    for (const StoredJson& one : record.at("factors")) {
         factors.push_back(factor_from(one, factors));
         planned.reasons.push_back(one.at("reason"));
     }
-    for (const SpaceRecord& one : record.at("forbidden"))
+    for (const StoredJson& one : record.at("forbidden"))
         planned.space.forbidden.push_back(conditions_from(one, factors));
-    for (const SpaceRecord& one : record.at("left_out"))
+    for (const StoredJson& one : record.at("left_out"))
         planned.left_out.push_back(
             {one.at("names").get<std::vector<std::string>>(), one.at("reason")});
-    for (const SpaceRecord& one : record.at("findings"))
+    for (const StoredJson& one : record.at("findings"))
         planned.findings.push_back(finding_from(one));
     record.at("facts").get_to(planned.facts);
     record.at("fixed").get_to(planned.fixed);
@@ -115,14 +113,14 @@ PlannedSpace planned_from(const SpaceRecord& record) {
 }  // namespace
 
 std::string stored_text(const PlannedSpace& planned) {
-    SpaceRecord record{{"format", space_format},
-                       {"release", planned.release ? planned.release->text() : ""},
-                       {"facts", planned.facts},
-                       {"fixed", planned.fixed},
-                       {"inherited", planned.inherited},
-                       {"shares_gpu", planned.shares_gpu}};
+    StoredJson record{{"format", space_format},
+                      {"release", planned.release ? planned.release->text() : ""},
+                      {"facts", planned.facts},
+                      {"fixed", planned.fixed},
+                      {"inherited", planned.inherited},
+                      {"shares_gpu", planned.shares_gpu}};
     for (const char* key : {"factors", "forbidden", "left_out", "findings"})
-        record[key] = SpaceRecord::array();
+        record[key] = StoredJson::array();
     for (std::size_t i = 0; i < planned.space.factors.size(); ++i) {
         record["factors"].push_back(record_of(
             planned.space.factors[i], i < planned.reasons.size() ? planned.reasons[i] : ""));
@@ -133,14 +131,14 @@ std::string stored_text(const PlannedSpace& planned) {
         record["left_out"].push_back({{"names", group.names}, {"reason", group.reason}});
     for (const Finding& finding : planned.findings)
         record["findings"].push_back(record_of(finding));
-    return record.dump(-1, ' ', false, SpaceRecord::error_handler_t::replace);
+    return record.dump(-1, ' ', false, StoredJson::error_handler_t::replace);
 }
 
 PlannedSpace read_planned_space(std::string_view text, const std::string& file) {
     check_json_limits(text, file, 0);
     std::string format;
     try {
-        const SpaceRecord record = SpaceRecord::parse(text);
+        const StoredJson record = StoredJson::parse(text);
         record.at("format").get_to(format);
         if (format == space_format) return planned_from(record);
     } catch (const std::exception&) {

@@ -8,26 +8,24 @@
 namespace shmemtune::tune::workload {
 namespace {
 
-using Stored = StoredJson;
-
 // Far above any real value.
 constexpr int most_units = 1 << 14;  // SMs, CTAs, threads or rounds
 constexpr std::int64_t most_bytes = std::int64_t{1} << 48;
 
 template <NamedEnum Enum>
-Enum stored_name(const Stored& json) {
+Enum stored_name(const StoredJson& json) {
     const auto value = parse_name<Enum>(json.get<std::string>());
     if (!value) throw std::invalid_argument("unknown name");
     return *value;
 }
 
 template <typename T>
-void put_optional(Stored& json, const char* key, const std::optional<T>& value) {
+void put_optional(StoredJson& json, const char* key, const std::optional<T>& value) {
     if (value) json[key] = *value;
 }
 
 template <typename T>
-void get_optional(const Stored& json, const char* key, std::optional<T>& value) {
+void get_optional(const StoredJson& json, const char* key, std::optional<T>& value) {
     if (json.contains(key)) value = json.at(key).get<T>();
 }
 
@@ -47,31 +45,32 @@ void visit_fields(auto& machine, auto visit) {
 
 // nlohmann::json finds these by their arguments. What they write is a stored format.
 
-static void to_json(Stored& json, const Machine& machine) {
+static void to_json(StoredJson& json, const Machine& machine) {
     visit_fields(machine, [&](const char* key, const auto& field) { json[key] = field; });
 }
 
-static void from_json(const Stored& json, Machine& machine) {
+static void from_json(const StoredJson& json, Machine& machine) {
     visit_fields(machine, [&](const char* key, auto& field) { json.at(key).get_to(field); });
     machine.sms = count_in(json.at("sms"), most_units);
 }
 
-static void to_json(Stored& json, const Shape& shape) {
+static void to_json(StoredJson& json, const Shape& shape) {
     json = {name_of(shape.route), name_of(shape.scope), shape.ctas, shape.threads};
     if (shape.per_sm) json.push_back("per-sm");
 }
 
-static void from_json(const Stored& json, Shape& shape) {
+static void from_json(const StoredJson& json, Shape& shape) {
     shape = {count_in(json.at(2), most_units), stored_name<Path>(json.at(0)),
              stored_name<Group>(json.at(1)), count_in(json.at(3), most_units), json.size() > 4};
 }
 
-static void to_json(Stored& json, const Reading& reading) {
-    json = {reading.size, reading.shape, name_of(reading.fate),
-            reading.fate == Fate::measured ? Stored(reading.speed) : Stored(reading.reason)};
+static void to_json(StoredJson& json, const Reading& reading) {
+    json = {
+        reading.size, reading.shape, name_of(reading.fate),
+        reading.fate == Fate::measured ? StoredJson(reading.speed) : StoredJson(reading.reason)};
 }
 
-static void from_json(const Stored& json, Reading& reading) {
+static void from_json(const StoredJson& json, Reading& reading) {
     reading = {count_in(json.at(0), most_bytes), json.at(1).get<Shape>(),
                stored_name<Fate>(json.at(2))};
     if (reading.fate != Fate::measured) {
@@ -81,7 +80,7 @@ static void from_json(const Stored& json, Reading& reading) {
     }
 }
 
-static void to_json(Stored& json, const Batch& batch) {
+static void to_json(StoredJson& json, const Batch& batch) {
     json = {{"phase", name_of(batch.phase)},
             {"adds_policy", batch.adds_policy},
             {"readings", batch.readings},
@@ -91,7 +90,7 @@ static void to_json(Stored& json, const Batch& batch) {
             {"problem", batch.problem}};
 }
 
-static void from_json(const Stored& json, Batch& batch) {
+static void from_json(const StoredJson& json, Batch& batch) {
     batch = {stored_name<Phase>(json.at("phase")),
              json.at("adds_policy"),
              json.at("readings").get<std::vector<Reading>>(),
@@ -101,14 +100,14 @@ static void from_json(const Stored& json, Batch& batch) {
              json.at("problem")};
 }
 
-static void to_json(Stored& json, const Picks& picks) {
+static void to_json(StoredJson& json, const Picks& picks) {
     json = {{"size", picks.size}, {"winner", picks.winner}, {"lean", picks.lean}};
     put_optional(json, "plain", picks.plain);
     put_optional(json, "staged", picks.staged);
     put_optional(json, "unlimited", picks.unlimited);
 }
 
-static void from_json(const Stored& json, Picks& picks) {
+static void from_json(const StoredJson& json, Picks& picks) {
     picks = {count_in(json.at("size"), most_bytes), json.at("winner").get<Shape>()};
     json.at("lean").get_to(picks.lean);
     get_optional(json, "plain", picks.plain);
@@ -116,7 +115,7 @@ static void from_json(const Stored& json, Picks& picks) {
     get_optional(json, "unlimited", picks.unlimited);
 }
 
-static void to_json(Stored& json, const Choice& choice) {
+static void to_json(StoredJson& json, const Choice& choice) {
     json = {{"picks", choice.picks},
             {"first_batch", choice.first_batch},
             {"rounds", choice.rounds},
@@ -124,21 +123,21 @@ static void to_json(Stored& json, const Choice& choice) {
     put_optional(json, "only_size", choice.only_size);
 }
 
-static void from_json(const Stored& json, Choice& choice) {
+static void from_json(const StoredJson& json, Choice& choice) {
     choice = {json.at("picks").get<std::vector<Picks>>(),
               count_in(json.at("first_batch"), std::size_t{1} << 30),
               count_in(json.at("rounds"), most_units), json.at("splits")};
     get_optional(json, "only_size", choice.only_size);
 }
 
-static void to_json(Stored& json, const Request& request) {
+static void to_json(StoredJson& json, const Request& request) {
     json = {{"call", name_of(request.call)}, {"sizes", request.sizes},
             {"rotates", request.rotates},    {"threshold", request.threshold},
             {"seed", request.seed},          {"own_policy", request.own_policy}};
     put_optional(json, "max_ctas", request.max_ctas);
 }
 
-static void from_json(const Stored& json, Request& request) {
+static void from_json(const StoredJson& json, Request& request) {
     request = {.call = stored_name<Call>(json.at("call")),
                .sizes = json.at("sizes").get<std::vector<std::int64_t>>(),
                .rotates = json.at("rotates"),
@@ -159,7 +158,7 @@ std::optional<T> load_fact(const Journal& journal, const std::string& name) {
     if (!text) return std::nullopt;
     try {
         check_json_limits(*text, name);
-        return Stored::parse(*text).get<T>();
+        return StoredJson::parse(*text).get<T>();
     } catch (const std::exception&) {
         throw InputError(formatted("{}/{}", journal.folder(), journal_name), 0,
                          formatted("is damaged: its \"workload {}\" cannot be read", name));
@@ -178,7 +177,7 @@ template <typename T>
 void save_fact(Journal& journal, const std::string& name, const T& value) {
     if (journal.fact("workload " + name)) return;
     journal.add_fact("workload " + name,
-                     Stored(value).dump(-1, ' ', false, Stored::error_handler_t::replace));
+                     StoredJson(value).dump(-1, ' ', false, StoredJson::error_handler_t::replace));
 }
 
 template <typename T>

@@ -9,8 +9,6 @@
 namespace shmemtune {
 namespace {
 
-using Json = StoredJson;
-
 constexpr std::string_view plain_schema = "shmemtune/package/1";
 /// A reader of the first would merge the variants into one curve, so it must refuse this one.
 constexpr std::string_view variants_schema = "shmemtune/package/2";
@@ -18,7 +16,7 @@ constexpr std::string_view variants_schema = "shmemtune/package/2";
 /// Twice the launches that `bench` will plan. Assessing them takes quadratic time.
 constexpr std::size_t most_plan_entries = 10'000;
 
-Json json_of(const Step& step) {
+StoredJson json_of(const Step& step) {
     return {{"name", step.name},
             {"role", name_of(step.role)},
             {"run", step.run},
@@ -32,7 +30,7 @@ Json json_of(const Step& step) {
             {"missing", step.missing}};
 }
 
-void write_variants(Json& json, const Plan& plan) {
+void write_variants(StoredJson& json, const Plan& plan) {
     json.update({{"rounds", plan.rounds}, {"seed", plan.seed}});
     for (const VariedFactor& factor : plan.factors)
         json["factors"].push_back({{"name", factor.name}, {"levels", factor.levels}});
@@ -44,34 +42,35 @@ void write_variants(Json& json, const Plan& plan) {
     }
 }
 
-Json json_of(const Plan& plan) {
-    Json json{{"schema", plan.variants.empty() ? plain_schema : variants_schema},
-              {"created", plan.created},
-              {"selection", plan.selection},
-              {"launcher", plan.launcher},
-              {"dry_run", plan.dry_run},
-              {"inherited", plan.inherited},
-              {"requested_transport", plan.requested_transport},
-              {"build", plan.build},
-              {"unavailable", plan.unavailable},
-              {"stopped", plan.stopped},
-              {"rails", Json::array()}};
+StoredJson json_of(const Plan& plan) {
+    StoredJson json{{"schema", plan.variants.empty() ? plain_schema : variants_schema},
+                    {"created", plan.created},
+                    {"selection", plan.selection},
+                    {"launcher", plan.launcher},
+                    {"dry_run", plan.dry_run},
+                    {"inherited", plan.inherited},
+                    {"requested_transport", plan.requested_transport},
+                    {"build", plan.build},
+                    {"unavailable", plan.unavailable},
+                    {"stopped", plan.stopped},
+                    {"rails", StoredJson::array()}};
     if (plan.request) {
         json["request"] = {{"flags", plan.request->flags},
                            {"perftest_arguments", plan.request->perftest_arguments}};
     }
     if (!plan.variants.empty()) write_variants(json, plan);
-    json["stages"] = Json::array();
+    json["stages"] = StoredJson::array();
     for (const Rail& rail : plan.rails) {
-        Json& ends = json["rails"].emplace_back();
+        StoredJson& ends = json["rails"].emplace_back();
         for (const RailEnd& end : rail)
-            ends.push_back({{"gpu", end.gpu},
-                            {"hca", end.port.hca},
-                            {"port", end.port.port},
-                            {"rate_gbps", end.rate_gbps ? Json(*end.rate_gbps) : Json()}});
+            ends.push_back(
+                {{"gpu", end.gpu},
+                 {"hca", end.port.hca},
+                 {"port", end.port.port},
+                 {"rate_gbps", end.rate_gbps ? StoredJson(*end.rate_gbps) : StoredJson()}});
     }
     for (const Stage& stage : plan.stages) {
-        Json steps = Json::array();
+        StoredJson steps = StoredJson::array();
         for (const Step& step : stage.steps) {
             steps.push_back(json_of(step));
             if (plan.variants.empty()) continue;
@@ -88,7 +87,7 @@ Json json_of(const Plan& plan) {
 }
 
 /// Names become paths, which must stay inside the package.
-std::string file_name_in(const Json& json) {
+std::string file_name_in(const StoredJson& json) {
     std::string name = json.at("name");
     if (name.empty() || name.starts_with('.') || contains(name, "/"))
         throw std::invalid_argument("'" + name + "' cannot name a file");
@@ -96,13 +95,13 @@ std::string file_name_in(const Json& json) {
 }
 
 template <NamedEnum Enum>
-Enum enum_in(const Json& json) {
+Enum enum_in(const StoredJson& json) {
     const auto value = parse_name<Enum>(json.get<std::string>());
     if (!value) throw std::invalid_argument(json.dump() + " is not known");
     return *value;
 }
 
-Placement placement_in(const Json& json) {
+Placement placement_in(const StoredJson& json) {
     constexpr int most = 1 << 15;
     const Placement placement{json.at("nodes"), json.at("pes_per_node")};
     if (std::min(placement.nodes, placement.pes_per_node) < 1 ||
@@ -111,15 +110,15 @@ Placement placement_in(const Json& json) {
     return placement;
 }
 
-void read_variants(Plan& plan, const Json& json) {
+void read_variants(Plan& plan, const StoredJson& json) {
     plan.rounds = json.at("rounds");
     plan.seed = json.at("seed");
     std::size_t cells = 1;
-    for (const Json& factor : json.at("factors")) {
+    for (const StoredJson& factor : json.at("factors")) {
         plan.factors.push_back({factor.at("name"), factor.at("levels")});
         cells = std::min(cells * plan.factors.back().levels.size(), most_variants + 1);
     }
-    for (const Json& variant : json.at("variants")) {
+    for (const StoredJson& variant : json.at("variants")) {
         plan.variants.push_back({variant.at("name"), variant.at("levels"), variant.at("build"),
                                  variant.at("settings")});
         for (const VariedFactor& factor : plan.factors) {
@@ -132,7 +131,7 @@ void read_variants(Plan& plan, const Json& json) {
         throw std::invalid_argument("its variants or rounds are out of range");
 }
 
-void read_place_in_rounds(Step& step, const Plan& plan, const Json& json) {
+void read_place_in_rounds(Step& step, const Plan& plan, const StoredJson& json) {
     step.variant = json.at("variant");
     step.round = json.at("round");
     step.follows_break = json.at("follows_break");
@@ -141,41 +140,41 @@ void read_place_in_rounds(Step& step, const Plan& plan, const Json& json) {
         throw std::invalid_argument(step.name + " is of no variant or round");
 }
 
-void check_entries(const Json& json) {
+void check_entries(const StoredJson& json) {
     std::size_t steps = 0;
-    for (const Json& stage : json.at("stages")) steps += stage.at("steps").size();
+    for (const StoredJson& stage : json.at("stages")) steps += stage.at("steps").size();
     if (std::max({steps, json.at("stages").size(), json.at("rails").size()}) > most_plan_entries) {
         throw std::invalid_argument(formatted(
             "it has more than {} steps, stages or rails, which is the limit", most_plan_entries));
     }
 }
 
-Plan plan_in(const Json& json) {
+Plan plan_in(const StoredJson& json) {
     check_entries(json);
     Plan plan{json.at("created"), json.at("selection"),  json.at("launcher"),
               json.at("dry_run"), json.at("inherited"),  json.at("requested_transport"),
               json.at("build"),   json.at("unavailable")};
     plan.stopped = json.at("stopped");
     if (json.contains("request")) {
-        const Json& request = json.at("request");
+        const StoredJson& request = json.at("request");
         plan.request = StoredRequest{request.at("flags"), request.at("perftest_arguments")};
         for (const auto& [flag, values] : plan.request->flags) {
             if (values.empty()) throw std::invalid_argument(flag + " has no value");
         }
     }
     if (json.at("schema").get<std::string>() == variants_schema) read_variants(plan, json);
-    for (const Json& ends : json.at("rails")) {
+    for (const StoredJson& ends : json.at("rails")) {
         Rail& rail = plan.rails.emplace_back();
-        for (const Json& end : {ends.at(0), ends.at(1)}) {
-            const Json& rate = end.at("rate_gbps");
+        for (const StoredJson& end : {ends.at(0), ends.at(1)}) {
+            const StoredJson& rate = end.at("rate_gbps");
             rail.push_back({end.at("gpu"),
                             {end.at("hca"), end.at("port")},
                             rate.is_null() ? std::nullopt : std::optional(rate.get<double>())});
         }
     }
-    for (const Json& entry : json.at("stages")) {
+    for (const StoredJson& entry : json.at("stages")) {
         Stage& stage = plan.stages.emplace_back(Stage{file_name_in(entry), placement_in(entry)});
-        for (const Json& step : entry.at("steps")) {
+        for (const StoredJson& step : entry.at("steps")) {
             stage.steps.push_back({file_name_in(step),
                                    enum_in<Step::Role>(step.at("role")),
                                    step.at("run"),
@@ -195,23 +194,23 @@ Plan plan_in(const Json& json) {
 }  // namespace
 
 std::string print_plan(const Plan& plan) {
-    return json_of(plan).dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+    return json_of(plan).dump(1, ' ', false, StoredJson::error_handler_t::replace) + "\n";
 }
 
 Plan parse_plan(const std::string& text, const std::string& file) {
     check_json_limits(text, file);
     try {
-        const Json json = Json::parse(text);
+        const StoredJson json = StoredJson::parse(text);
         const std::string found = json.at("schema");
         if (found != plain_schema && found != variants_schema)
             throw InputError(file, 0,
                              formatted("is a {}, and this shmemtune reads {} and {}", found,
                                        plain_schema, variants_schema));
         return plan_in(json);
-    } catch (const Json::parse_error& error) {
+    } catch (const StoredJson::parse_error& error) {
         throw InputError(file, 1 + std::ranges::count(text.substr(0, error.byte - 1), '\n'),
                          "the plan is broken or cut short");
-    } catch (const Json::exception& error) {
+    } catch (const StoredJson::exception& error) {
         throw InputError(
             file, 0,
             formatted("the plan is broken: {}", text_after(error.what(), "] ").value_or("")));

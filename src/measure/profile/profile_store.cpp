@@ -15,8 +15,6 @@
 namespace shmemtune {
 namespace {
 
-using Stored = StoredJson;
-
 constexpr std::string_view run_schema = "shmemtune/profile-run/1";
 constexpr int most_program_launches = 1 << 20;
 
@@ -40,15 +38,15 @@ void visit_fields(auto& run, auto visit) {
     visit("complete", run.is_complete);
 }
 
-ProfileRun run_from(const Stored& json) {
+ProfileRun run_from(const StoredJson& json) {
     ProfileRun run;
     visit_fields(run, [&](const char* key, auto& field) { json.at(key).get_to(field); });
-    for (const Stored& step : json.at("steps")) {
+    for (const StoredJson& step : json.at("steps")) {
         run.steps.push_back({step.at("name"), step.at("patches_code"),
                              step.at("files").get<std::vector<std::string>>(),
                              count_in(step.at("program_launches"), most_program_launches)});
     }
-    for (const Stored& finding : json.at("findings")) {
+    for (const StoredJson& finding : json.at("findings")) {
         run.findings.push_back({finding.at("id"),
                                 finding.at("stopped") ? Severity::error : Severity::warning,
                                 finding.at("message"), finding.at("fix")});
@@ -72,9 +70,9 @@ bool is_profile_run(const std::string& path) {
 }
 
 void save_profile_run(const std::string& folder, const ProfileRun& run) {
-    Stored json{{"schema", run_schema}};
+    StoredJson json{{"schema", run_schema}};
     visit_fields(run, [&](const char* key, const auto& field) { json[key] = field; });
-    json["steps"] = json["findings"] = Stored::array();
+    json["steps"] = json["findings"] = StoredJson::array();
     for (const ProfileStep& step : run.steps) {
         json["steps"].push_back({{"name", step.name},
                                  {"patches_code", step.patches_code},
@@ -88,7 +86,7 @@ void save_profile_run(const std::string& folder, const ProfileRun& run) {
                                     {"fix", finding.fix}});
     }
     write_file(formatted("{}/{}", folder, profile_manifest),
-               json.dump(1, ' ', false, Stored::error_handler_t::replace) + "\n");
+               json.dump(1, ' ', false, StoredJson::error_handler_t::replace) + "\n");
 }
 
 ProfileRun load_profile_run(const std::string& path) {
@@ -98,11 +96,11 @@ ProfileRun load_profile_run(const std::string& path) {
     const std::string text = read_text(file, name);
     check_json_limits(text, name);
     try {
-        const Stored json = Stored::parse(text);
+        const StoredJson json = StoredJson::parse(text);
         if (json.at("schema").get<std::string>() != run_schema)
             throw InputError(name, 0, "was made by a later shmemtune");
         return run_from(json);
-    } catch (const Stored::exception& error) {
+    } catch (const StoredJson::exception& error) {
         throw InputError(name, 0, formatted("is damaged: {}", error.what()));
     }
 }

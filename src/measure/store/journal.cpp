@@ -19,8 +19,6 @@
 namespace shmemtune {
 namespace {
 
-using Record = StoredJson;
-
 constexpr auto journal_schema = "shmemtune/run/1";
 constexpr std::size_t largest_file = std::size_t{256} << 20;
 constexpr int most_sittings = 1 << 30;
@@ -38,11 +36,11 @@ std::string contents_of(const std::string& path) {
     return text.str();
 }
 
-std::string line_of(const Record& record) {
-    return record.dump(-1, ' ', false, Record::error_handler_t::replace) + "\n";
+std::string line_of(const StoredJson& record) {
+    return record.dump(-1, ' ', false, StoredJson::error_handler_t::replace) + "\n";
 }
 
-RunRequest request_of(const Record& record, const std::string& path) {
+RunRequest request_of(const StoredJson& record, const std::string& path) {
     if (const std::string schema = record.at("schema"); schema != journal_schema) {
         throw InputError(
             path, 1,
@@ -60,7 +58,7 @@ RunRequest request_of(const Record& record, const std::string& path) {
     return request;
 }
 
-JournalLaunch launch_of(const Record& record) {
+JournalLaunch launch_of(const StoredJson& record) {
     JournalLaunch launch{record.at("launch"),
                          record.at("arm"),
                          count_in(record.at("sitting"), most_sittings),
@@ -126,7 +124,7 @@ std::size_t Journal::load() {
         if (trim(line).empty()) continue;
         check_json_limits(line, path(), number);
         try {
-            const Record record = Record::parse(line);
+            const StoredJson record = StoredJson::parse(line);
             if (!std::exchange(has_request, true)) {
                 request_ = request_of(record, path());
             } else if (record.contains("launch")) {
@@ -135,7 +133,7 @@ std::size_t Journal::load() {
                 facts_.emplace(record.at("fact").get<std::string>(),
                                record.at("value").get<std::string>());
             }
-        } catch (const Record::exception&) {
+        } catch (const StoredJson::exception&) {
             throw InputError(path(), number, "is damaged: it is no record of a run");
         }
     }
@@ -153,13 +151,13 @@ std::optional<std::string> Journal::fact(const std::string& name) const {
 
 void Journal::add(JournalLaunch launch) {
     if (launch.output && launch.output->size() > largest_inline_output) launch.output.reset();
-    Record record{{"launch", launch.purpose},
-                  {"arm", launch.arm},
-                  {"sitting", launch.sitting},
-                  {"status", launch.status},
-                  {"timed_out", launch.timed_out},
-                  {"seconds", launch.seconds},
-                  {"log", launch.log}};
+    StoredJson record{{"launch", launch.purpose},
+                      {"arm", launch.arm},
+                      {"sitting", launch.sitting},
+                      {"status", launch.status},
+                      {"timed_out", launch.timed_out},
+                      {"seconds", launch.seconds},
+                      {"log", launch.log}};
     if (launch.output) record["output"] = *launch.output;
     append(line_of(record));
     launches_.push_back(std::move(launch));
