@@ -81,12 +81,17 @@ json_value() {
 print(functools.reduce(dict.__getitem__, sys.argv[1:], json.load(sys.stdin)))' "$@"
 }
 
-# expect_decision DECISION HYPOTHESIS_FILE FOLDER [FLAG...], by the executable in $shmemtune.
+# reported_value FOLDER KEY...: that of a stored run, by the executable in $shmemtune.
 # shellcheck disable=SC2154
+reported_value() {
+    { "$shmemtune" report "$1" --format json || true; } | json_value "${@:2}"
+}
+
+# expect_decision DECISION HYPOTHESIS_FILE FOLDER [FLAG...]
 expect_decision() {
     local decision
     "$shmemtune" experiment "$2" --seed 1 --out "$3" "${@:4}" || true
-    decision=$({ "$shmemtune" report "$3" --format json || true; } | json_value decision)
+    decision=$(reported_value "$3" decision)
     echo "$2: expected $1, decided $decision."
     [[ $decision == "$1" ]]
 }
