@@ -207,6 +207,7 @@ TEST(TuneFigures, ShowOnlyTheDigitsThatStand) {
     EXPECT_EQ(ratio_text({1.05, 1.002, 1.1}), "1.050x (1.002 to 1.100)");
     EXPECT_EQ(guard_change_text({1 / 1.04, 1 / 1.2, 1.01}),
               "4.0% worse (1.0% better to 20% worse)");
+    EXPECT_EQ(guard_change_text({2.94, 1.5, 3.25}), "2.94x better (50% better to 3.25x better)");
 }
 
 TEST(TuneRun, ABreakAnywhereRepeatsNoLaunchAndTheStoreGivesTheSameReport) {

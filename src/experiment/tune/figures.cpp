@@ -15,6 +15,7 @@ std::string better_or_worse(double ratio) {
     const std::string_view way = ratio > 1 ? "better" : "worse";
     // A guard that goes to or from zero has no ratio.
     if (size > 1e6) return formatted("far {}", way);
+    if (size >= 2) return formatted("{}x {}", figure_text(size), way);
     return formatted("{} {}", percent_of(size - 1, 1), way);
 }
 
@@ -34,9 +35,10 @@ std::string figure_text(double value, std::optional<double> noise) {
 std::string guard_change_text(const Speedup& ratio) {
     const std::string estimate = better_or_worse(ratio.estimate);
     if (!ratio.low || !ratio.high) return estimate;
-    const std::string best = better_or_worse(*ratio.high);
-    const std::string worst = better_or_worse(*ratio.low);
-    return best == worst ? estimate : formatted("{} ({} to {})", estimate, best, worst);
+    const bool is_better = ratio.estimate > 1;
+    const std::string least = better_or_worse(is_better ? *ratio.low : *ratio.high);
+    const std::string most = better_or_worse(is_better ? *ratio.high : *ratio.low);
+    return least == most ? estimate : formatted("{} ({} to {})", estimate, least, most);
 }
 
 }  // namespace shmemtune::tune
