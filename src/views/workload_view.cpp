@@ -93,6 +93,9 @@ void add_best(Document& document, const Report& report) {
                         report.outcome.sizes.size() > 1 ? ", for all sizes together" : "",
                         100 * report.record.request.threshold)
             : "All speeds are the search's own, and a leader's tends to be lucky.");
+    document.paragraph(
+        "The messages went back to back in one kernel, with one quiet at its end. A launch or a "
+        "quiet for each takes microseconds more, which can hide the gain of a small one.");
     const auto dwarfs_memcpy = [](const SizeOutcome& size) {
         return size.memcpy_speed && size.best.speed > 3 * *size.memcpy_speed;
     };
