@@ -3,7 +3,10 @@
 #include <concepts>
 #include <cstdint>
 #include <nlohmann/json.hpp>
+#include <stdexcept>
 #include <utility>
+
+#include "support/names.h"
 
 namespace shmemtune {
 
@@ -44,6 +47,13 @@ T count_in(const StoredJson& json, T most) {
     if (std::cmp_less(count, 0) || count > most)
         throw StoredJson::out_of_range::create(406, json.dump() + " is out of range", nullptr);
     return count;
+}
+
+template <NamedEnum Enum>
+Enum enum_in(const StoredJson& json) {
+    const auto value = parse_name<Enum>(json.get<std::string>());
+    if (!value) throw std::invalid_argument(json.dump() + " is not known");
+    return *value;
 }
 
 }  // namespace shmemtune

@@ -76,14 +76,12 @@ Factor factor_from(const StoredJson& record, const std::vector<Factor>& earlier)
 }
 
 Finding finding_from(const StoredJson& record) {
-    Finding finding{record.at("id"),
-                    parse_name<Severity>(record.at("severity").get<std::string>()).value(),
-                    record.at("message"), record.at("fix")};
+    Finding finding{record.at("id"), enum_in<Severity>(record.at("severity")), record.at("message"),
+                    record.at("fix")};
     record.at("commands").get_to(finding.commands);
     for (const StoredJson& one : record.at("evidence")) {
-        finding.evidence.push_back(
-            cite({one.at("file"), one.at("line"), one.at("text"),
-                  parse_name<Basis>(one.at("basis").get<std::string>()).value()}));
+        finding.evidence.push_back(cite(
+            {one.at("file"), one.at("line"), one.at("text"), enum_in<Basis>(one.at("basis"))}));
     }
     return finding;
 }

@@ -12,13 +12,6 @@ namespace {
 constexpr int most_units = 1 << 14;  // SMs, CTAs, threads or rounds
 constexpr std::int64_t most_bytes = std::int64_t{1} << 48;
 
-template <NamedEnum Enum>
-Enum stored_name(const StoredJson& json) {
-    const auto value = parse_name<Enum>(json.get<std::string>());
-    if (!value) throw std::invalid_argument("unknown name");
-    return *value;
-}
-
 template <typename T>
 void put_optional(StoredJson& json, const char* key, const std::optional<T>& value) {
     if (value) json[key] = *value;
@@ -60,8 +53,8 @@ static void to_json(StoredJson& json, const Shape& shape) {
 }
 
 static void from_json(const StoredJson& json, Shape& shape) {
-    shape = {count_in(json.at(2), most_units), stored_name<Path>(json.at(0)),
-             stored_name<Group>(json.at(1)), count_in(json.at(3), most_units), json.size() > 4};
+    shape = {count_in(json.at(2), most_units), enum_in<Path>(json.at(0)),
+             enum_in<Group>(json.at(1)), count_in(json.at(3), most_units), json.size() > 4};
 }
 
 static void to_json(StoredJson& json, const Reading& reading) {
@@ -72,7 +65,7 @@ static void to_json(StoredJson& json, const Reading& reading) {
 
 static void from_json(const StoredJson& json, Reading& reading) {
     reading = {count_in(json.at(0), most_bytes), json.at(1).get<Shape>(),
-               stored_name<Fate>(json.at(2))};
+               enum_in<Fate>(json.at(2))};
     if (reading.fate != Fate::measured) {
         json.at(3).get_to(reading.reason);
     } else if (json.at(3).get_to(reading.speed) <= 0) {
@@ -91,7 +84,7 @@ static void to_json(StoredJson& json, const Batch& batch) {
 }
 
 static void from_json(const StoredJson& json, Batch& batch) {
-    batch = {stored_name<Phase>(json.at("phase")),
+    batch = {enum_in<Phase>(json.at("phase")),
              json.at("adds_policy"),
              json.at("readings").get<std::vector<Reading>>(),
              count_in(json.at("round"), most_units),
@@ -138,7 +131,7 @@ static void to_json(StoredJson& json, const Request& request) {
 }
 
 static void from_json(const StoredJson& json, Request& request) {
-    request = {.call = stored_name<Call>(json.at("call")),
+    request = {.call = enum_in<Call>(json.at("call")),
                .sizes = json.at("sizes").get<std::vector<std::int64_t>>(),
                .rotates = json.at("rotates"),
                .threshold = json.at("threshold"),

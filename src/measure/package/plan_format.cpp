@@ -94,13 +94,6 @@ std::string file_name_in(const StoredJson& json) {
     return name;
 }
 
-template <NamedEnum Enum>
-Enum enum_in(const StoredJson& json) {
-    const auto value = parse_name<Enum>(json.get<std::string>());
-    if (!value) throw std::invalid_argument(json.dump() + " is not known");
-    return *value;
-}
-
 Placement placement_in(const StoredJson& json) {
     constexpr int most = 1 << 15;
     const Placement placement{json.at("nodes"), json.at("pes_per_node")};
