@@ -82,8 +82,9 @@ void ProgramText::read_script(const std::string& path, const std::string& text) 
 }
 
 void ProgramText::read_source(const std::string& path, const std::string& text) {
+    const std::size_t start = file_texts_.size();
     read_script(path, text);
-    const std::string code = without_comment_lines(path, text);
+    const std::string_view code = std::string_view(file_texts_).substr(start);
     // Whole lines, since a macro can paste a function's name together.
     for (const std::string_view line : words(code, "\n")) {
         if (icontains(line, "nvshmem") && !trim(line).starts_with("#include"))

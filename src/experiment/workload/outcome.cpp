@@ -158,8 +158,9 @@ struct Challenge {
     Rated rival;
 };
 
-/// Each rival that is shown to be faster by more than `margin` takes the place of its pick.
-void replace_overtaken(const std::vector<Challenge>& challenges, double margin,
+/// Each rival that is shown to be faster by more than `margin` takes the place of its pick. True
+/// if one did.
+bool replace_overtaken(const std::vector<Challenge>& challenges, double margin,
                        const FreshSpeeds& fresh) {
     std::vector<RoundDifferences> gains;
     gains.reserve(challenges.size());
@@ -168,10 +169,13 @@ void replace_overtaken(const std::vector<Challenge>& challenges, double margin,
                                                    : RoundDifferences());
     }
     const auto verdicts = judge_together(gains, margin);
+    bool has_replaced = false;
     for (std::size_t i = 0; i < verdicts.size(); ++i) {
-        if (verdicts[i].speedup && verdicts[i].speedup->low > 1 + margin)
-            *challenges[i].pick = challenges[i].rival;
+        if (!verdicts[i].speedup || verdicts[i].speedup->low <= 1 + margin) continue;
+        *challenges[i].pick = challenges[i].rival;
+        has_replaced = true;
     }
+    return has_replaced;
 }
 
 /// Else a route could seem to win because the other's pick was a poor one.
@@ -236,8 +240,8 @@ Outcome judge(const Record& record) {
     for (const Path route : {Path::plain, Path::staged})
         replace_overtaken(challenges_within(route, outcome), 0, fresh);
     add_verdicts(outcome, record.request, choice, fresh);
-    replace_overtaken(challenges_to_leads(outcome), record.request.threshold, fresh);
-    add_verdicts(outcome, record.request, choice, fresh);
+    if (replace_overtaken(challenges_to_leads(outcome), record.request.threshold, fresh))
+        add_verdicts(outcome, record.request, choice, fresh);
     const bool has_searched = std::ranges::any_of(record.batches, [](const Batch& batch) {
         return batch.phase != Phase::probe && batch.phase != Phase::confirm && batch.is_whole();
     });
